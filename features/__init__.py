@@ -1,0 +1,1 @@
+"""What a problem is: reading, checking, measuring and printing it. No processes, no clocks."""

@@ -1,0 +1,1 @@
+"""The SMT-LIB language, which cvc5 reads."""

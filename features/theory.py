@@ -1,0 +1,116 @@
+"""Some formulas of a problem, gathered with all that gives them their meaning."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .logic import Definition, Formula, Term, Type, arrow, sorts_in, symbol_traits, union
+from .problem import Problem
+from .tptp import names
+from .tptp.types import TUPLE, tuple_parts
+from .traits import Trait
+
+_PAIRWISE_OBJECTS = 24
+
+
+class Entry(NamedTuple):
+    name: str  # as provers see it
+    role: str
+    formula: Formula
+    clause: bool = False  # written as a clause
+
+
+class Theory(NamedTuple):
+    """What a printer prints. At most one entry is a conjecture."""
+
+    entries: list[Entry]
+    sorts: dict[str, int]  # with their arities
+    symbols: dict[str, Type]
+    definitions: dict[str, Definition]
+    axioms: dict[str, Term]  # of distinct objects, tuples and choice
+    traits: Trait
+
+
+def gather(problem: Problem, premises: Iterable[int]) -> Theory:
+    """The problem's goals with the given premises, in the problem's order."""
+    indices = sorted({*premises, *problem.goals})
+    signature: dict[str, Type] = {}
+    entries = []
+    for index, formula in zip(indices, problem.formulas(indices, signature), strict=True):
+        statement = problem.statements[index]
+        entries.append(
+            Entry(names.formula(index), statement.role, formula, statement.language == "cnf")
+        )
+    conjectures = [entry for entry in entries if entry.role == "conjecture"]
+    if len(conjectures) > 1:
+        joined = _join("|" if problem.source.any_conjecture else "&", conjectures)
+        entries = [entry for entry in entries if entry.role != "conjecture"]
+        entries.append(Entry(conjectures[0].name, "conjecture", joined))
+    return assemble(entries, signature)
+
+
+def assemble(entries: list[Entry], signature: dict[str, Type]) -> Theory:
+    """Close the entries, whose joint signature is given, under all that they need."""
+    definitions: dict[str, Definition] = {}
+    axioms: dict[str, Term] = {}
+    for entry in entries:
+        for name, definition in entry.formula.definitions.items():
+            definitions.setdefault(name, definition)  # the first stands after all that it uses
+        axioms |= entry.formula.axioms
+    sorts: dict[str, int] = {}
+    symbols: dict[str, Type] = {}
+    for name, type_ in signature.items():
+        if "$tType" in (type_, type_[-1]):
+            sorts[name] = 0 if type_ == "$tType" else len(type_) - 2
+        else:
+            symbols[name] = type_
+    for type_ in dict.fromkeys(symbols.values()):
+        sorts.update(sorts_in(type_))
+    traits = [entry.formula.traits for entry in entries]
+    pending = [sort for sort in sorts if sort.startswith(TUPLE)]
+    while pending:
+        added = _describe_tuple(pending.pop(), axioms)
+        symbols |= added
+        traits += [symbol_traits(type_) | Trait.QUANTIFIED for type_ in added.values()]
+        for sort, arity in [each for type_ in added.values() for each in sorts_in(type_)]:
+            if sort not in sorts and sort.startswith(TUPLE):
+                pending.append(sort)
+            sorts[sort] = arity
+    _separate([name for name in symbols if name.startswith(names.OBJECT)], symbols, axioms)
+    return Theory(entries, sorts, symbols, definitions, axioms, union(traits))
+
+
+def _join(connective: str, entries: list[Entry]) -> Formula:
+    whole, formulas = assemble(entries, {}), [entry.formula for entry in entries]
+    return Formula(
+        (connective, *[formula.term for formula in formulas]),
+        {name: type_ for formula in formulas for name, type_ in formula.signature.items()},
+        whole.traits,
+        whole.definitions,
+        whole.axioms,
+        {},
+    )
+
+
+def _separate(objects: list[str], symbols: dict[str, Type], axioms: dict[str, Term]) -> None:
+    """Say that the objects differ: pairwise if few, else by the bits of their positions."""
+    if len(objects) > _PAIRWISE_OBJECTS:
+        for bit in range(len(objects).bit_length()):
+            symbols[name := f"zq_bit{bit}"] = (">", "$i", "$o")
+            marks = [(name, o) if i >> bit & 1 else ("~", (name, o)) for i, o in enumerate(objects)]
+            axioms[name] = ("&", *marks)
+    elif len(objects) > 1:
+        axioms["zq_objects"] = ("$distinct", *objects)
+
+
+def _describe_tuple(sort: str, axioms: dict[str, Term]) -> dict[str, Type]:
+    """Make `sort` the product of its parts; returns the constructor and projections."""
+    parts, make = tuple_parts(sort), f"zq_of_{sort}"
+    bound = tuple((f"X{i}", part) for i, part in enumerate(parts))
+    symbols = {make: arrow(parts, sort)}
+    for variable, part in bound:
+        symbols[projection := f"zq_{variable}_{sort}"] = arrow([sort], part)
+        projected = (projection, (make, *[name for name, _ in bound]))
+        axioms[projection] = ("!", bound, ("<=>" if part == "$o" else "=", projected, variable))
+    rebuilt = (make, *[(projection, "X") for projection in list(symbols)[1:]])
+    axioms[make] = ("!", (("X", sort),), ("=", "X", rebuilt))
+    return symbols

@@ -1,0 +1,1 @@
+"""The TPTP language: statements, parser, type checker and printer."""

@@ -1,0 +1,1 @@
+"""What to run: portfolios and views, and how they are collected, covered and trained."""

@@ -1,0 +1,39 @@
+"""What all our stored files share: a format name, a version, and writing that survives a kill."""
+
+import os
+from typing import Any
+
+DATA = os.path.join(os.path.dirname(__file__), "data")
+
+
+class BadFile(Exception):
+    """A portfolio, matrix or other stored file cannot be used. The message names it."""
+
+
+def header(kind: str, version: int) -> dict[str, Any]:
+    return {"format": f"proofrace-{kind}", "version": version}
+
+
+def require(found: object, kind: str, version: int, path: str) -> None:
+    """Check a file's header."""
+    if not isinstance(found, dict) or found.get("format") != f"proofrace-{kind}":
+        raise BadFile(f"{path} is not a proofrace {kind}")
+    if found.get("version") != version:
+        raise BadFile(
+            f"{path} is a {kind} of version {found.get('version')}, and this proofrace reads"
+            f" version {version}; upgrade proofrace"
+        )
+
+
+def replace(path: str, data: bytes) -> None:
+    """Write the whole file, or leave the old one."""
+    partial = f"{path}.{os.getpid()}.partial"
+    try:
+        with open(partial, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(partial, path)
+    finally:
+        if os.path.exists(partial):
+            os.unlink(partial)

@@ -1,0 +1,1 @@
+"""Running a schedule: prover adapters, the race, the core pool and its processes."""

@@ -1,0 +1,1 @@
+"""The processes behind the pool: the supervisor of provers, and the workers that read."""

@@ -1,0 +1,1 @@
+"""Who asks: the command lines, the daemon and its clients, batches and hammers."""

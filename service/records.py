@@ -1,0 +1,80 @@
+"""A request and its result, the same through every interface."""
+
+from typing import NamedTuple, NotRequired, TypedDict
+
+from proofrace.features.source import Source
+from proofrace.scheduler.records import Status
+from proofrace.scheduler.shares import Priority
+
+MAX_BUDGET = 30 * 24 * 3600.0
+DECIDED = (Status.THEOREM, Status.UNSATISFIABLE, Status.COUNTER_SATISFIABLE, Status.SATISFIABLE)
+
+
+class Request(NamedTuple):
+    source: Source
+    budget: float = 60.0
+    cores: int | None = None
+    provers: tuple[str, ...] | None = None
+    portfolio: str | None = None  # an absolute path
+    derivation: bool = False
+    check: bool = False
+    minimize: bool = False
+    explain: bool = False
+    priority: Priority = Priority.INTERACTIVE
+    memory: str | None = None  # the file of the user's proof memory
+
+
+class Place(TypedDict):
+    file: str
+    line: int
+    column: int
+    text: str
+
+
+class SliceReport(TypedDict):
+    prover: str
+    strategy: str
+    view: str
+    limit: float
+    seconds: float
+    outcome: str
+
+
+class Explanation(TypedDict):
+    features: dict[str, float]
+    reason: str
+    slices: list[SliceReport]
+    preparations: dict[str, float]
+
+
+class Progress(TypedDict):
+    seconds: float
+    started: int  # runs so far
+    running: list[str]
+
+
+class Result(TypedDict):
+    name: str
+    status: str
+    seconds: float
+    cpu_seconds: float  # core time that the request was given
+    prover: str | None
+    strategy: str | None
+    view: str | None
+    used: list[str]
+    proof: str | None  # or the model
+    form: str | None  # the SZS form of `proof`
+    contradictory_axioms: bool
+    notes: list[str]
+    checked_by: NotRequired[str | None]
+    error: NotRequired[str]
+    place: NotRequired[Place]
+    explanation: NotRequired[Explanation]
+
+
+def exit_code(result: Result) -> int:
+    if result["status"] in DECIDED:
+        return 0
+    if result["status"] in (Status.TIMEOUT, Status.GAVE_UP):
+        return 1
+    return 3 if result["status"] == Status.ERROR else 2
