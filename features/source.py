@@ -19,6 +19,7 @@ class Source(NamedTuple):
     roots: tuple[str, ...] | None = None  # if given, no file outside these folders is read
     any_conjecture: bool = False  # E's reading: one of several conjectures is enough
     libraries: tuple[str, ...] = ()  # files of axioms to add, unless the problem includes them
+    language: str = "tptp"  # or "smtlib"
 
 
 class BadInput(Exception):
