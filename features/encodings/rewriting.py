@@ -1,0 +1,35 @@
+"""What the encodings share: building terms, and making a theory of rewritten ones."""
+
+from collections.abc import Iterable, Sequence
+
+from ..logic import Binding, Formula, Term, Type, sorts_in
+from ..theory import Entry, Theory
+from ..traits import Trait
+
+Stated = tuple[str, str, Term]  # an entry's name, role and term
+
+
+def rebuild(
+    old: Theory,
+    stated: Iterable[Stated],
+    axioms: dict[str, Term],
+    symbols: dict[str, Type],
+    traits: Trait,
+    sorts: dict[str, int] | None = None,
+) -> Theory:
+    """A theory without definitions. Its entries keep their names, so that proofs cite them."""
+    sorts = dict(old.sorts if sorts is None else sorts)
+    for type_ in dict.fromkeys(symbols.values()):
+        sorts.update(sorts_in(type_))
+    entries = [
+        Entry(name, role, Formula(term, symbols, traits, {}, {}, {})) for name, role, term in stated
+    ]
+    return Theory(entries, sorts, symbols, {}, axioms, traits)
+
+
+def forall(bound: Sequence[Binding], body: Term) -> Term:
+    return ("!", tuple(bound), body) if bound else body
+
+
+def conjunction(parts: Sequence[Term]) -> Term:
+    return ("&", *parts) if len(parts) > 1 else parts[0] if parts else "$true"
