@@ -1,0 +1,1 @@
+"""Learning a portfolio: the run matrix, collecting it, covering it and simulating on it."""
