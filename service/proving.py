@@ -3,19 +3,24 @@
 import asyncio
 import os
 from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING
 
 from proofrace.features.source import BadInput
 from proofrace.portfolios.records import Opening, Plan, Reading
 from proofrace.portfolios.stored import BadFile
 from proofrace.scheduler.pool import Pool
-from proofrace.scheduler.race import Race
-from proofrace.scheduler.records import Status, Strategy, Verdict
+from proofrace.scheduler.provers import ADAPTERS
+from proofrace.scheduler.race import Race, Run
+from proofrace.scheduler.records import Input, Status, Strategy, Verdict
 from proofrace.scheduler.runner import Runner
 
 from . import refining
 from .explaining import explain
 from .records import Progress, Request, Result
 from .refining import Answer
+
+if TYPE_CHECKING:  # only the daemon keeps answers
+    from proofrace.portfolios.answers import Answers
 
 _PROGRESS_EVERY = 0.2
 
@@ -27,11 +32,13 @@ async def prove(
     started: float | None = None,
     watch: Callable[[Progress], None] | None = None,
     tried: dict[tuple[Strategy, str], float] | None = None,
+    answers: "Answers | None" = None,
 ) -> Result:
     """Cancel it to free its cores.
 
     `started` is when the budget began, on the loop's clock. `tried` is read and updated, so that
-    a second try at a problem repeats no slice of the first.
+    a second try at a problem repeats no slice of the first. A proof in `answers` is reused, and a
+    new one is kept there before it is returned.
     """
     started = pool.loop.time() if started is None else started
     provers = {n: p for n, p in pool.provers.items() if n in (request.provers or pool.provers)}
@@ -41,7 +48,7 @@ async def prove(
         reporter = watch and asyncio.create_task(job.report(watch, started))
         try:
             async with asyncio.timeout_at(started + request.budget):
-                await job.run(tried or {})
+                await job.run(tried or {}, answers)
         except TimeoutError:
             job.result["status"] = Status.TIMEOUT.value
         except Exception as error:
@@ -54,10 +61,14 @@ async def prove(
     return job.finish(pool.loop.time() - started)
 
 
-def blank_result(path: str, status: Status) -> Result:
+def name_of(path: str) -> str:
     name = os.path.splitext(os.path.basename(path))[0]
+    return "".join(c if c.isprintable() else "?" for c in name) or "problem"
+
+
+def blank_result(path: str, status: Status) -> Result:
     return Result(
-        name="".join(c if c.isprintable() else "?" for c in name) or "problem",
+        name=name_of(path),
         status=status.value,
         seconds=0.0,
         cpu_seconds=0.0,
@@ -83,10 +94,14 @@ class _Job:
         self.race: Race | None = None
         self.answer: Answer | None = None
 
-    async def run(self, tried: Mapping[tuple[Strategy, str], float]) -> None:
+    async def run(
+        self, tried: Mapping[tuple[Strategy, str], float], answers: "Answers | None"
+    ) -> None:
         runner, request = self.runner, self.request
         self.reading = reading = await runner.call("read")
         runner.opening = self.opening._replace(digest=reading.digest)
+        if answers and not request.explain and await self.recall(answers):
+            return
         self.plan = plan = await runner.call("plan", request.portfolio)
         self.race = race = Race(plan.schedule, runner.pool.handles, tried=tried)
         self.answer = await refining.first_answer(runner, race)
@@ -109,6 +124,43 @@ class _Job:
             self.result["notes"] += await runner.call(
                 "remember", premises, winner.strategy.name, winner.view
             )
+        if answers and self.answer:
+            await self.keep(answers, self.answer)
+
+    def question(self) -> object:
+        """All that a kept answer depends on. It is not bound to the file's name."""
+        assert self.reading
+        request = self.request
+        provers = sorted((each.name, each.version) for each in self.opening.provers.values())
+        refinements = request.derivation, request.check, request.minimize
+        return self.reading.digest, request.source.language, provers, refinements
+
+    async def recall(self, answers: "Answers") -> bool:
+        output = os.path.join(self.runner.folder, "kept.out")
+        if not (kept := await answers.get(self.question(), output)):
+            return False
+        language = ADAPTERS[kept.strategy.prover].LANGUAGE
+        arguments = Verdict.PROOF, language, output, kept.verbatim
+        if not (evidence := await self.runner.call("evidence", *arguments)):
+            return False
+        run = Run(kept.strategy, kept.view, Input("", "", 0, False, kept.verbatim))
+        run.verdict = Verdict.PROOF
+        self.answer, self.result["cached"] = Answer(run, evidence), True
+        if kept.checked_by:
+            self.result["checked_by"] = kept.checked_by
+        return True
+
+    async def keep(self, answers: "Answers", answer: Answer) -> None:
+        """Only an answer that is all that was asked for; more time might improve any other."""
+        run, request, checked_by = answer.run, self.request, self.result.get("checked_by")
+        if (request.check and not checked_by) or (
+            request.derivation and not answer.evidence.is_derivation
+        ):
+            return
+        try:
+            await answers.put(self.question(), run, checked_by, self.runner.outputs[run])
+        except OSError as error:
+            self.result["notes"].append(f"The proof could not be stored: {error.strerror}")
 
     async def confirm(self, plan: Plan, answer: Answer) -> None:
         second = await refining.second_opinion(self.runner, plan.schedule, answer)

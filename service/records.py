@@ -7,6 +7,7 @@ from proofrace.scheduler.records import Status
 from proofrace.scheduler.shares import Priority
 
 MAX_BUDGET = 30 * 24 * 3600.0
+LANGUAGES = ("tptp", "smtlib")
 DECIDED = (Status.THEOREM, Status.UNSATISFIABLE, Status.COUNTER_SATISFIABLE, Status.SATISFIABLE)
 
 
@@ -66,10 +67,15 @@ class Result(TypedDict):
     form: str | None  # the SZS form of `proof`
     contradictory_axioms: bool
     notes: list[str]
+    cached: NotRequired[bool]  # the daemon had this proof already
     checked_by: NotRequired[str | None]
     error: NotRequired[str]
     place: NotRequired[Place]
     explanation: NotRequired[Explanation]
+
+
+def language_of(path: str) -> str:
+    return "smtlib" if path.lower().endswith(".smt2") else "tptp"
 
 
 def exit_code(result: Result) -> int:

@@ -1,11 +1,15 @@
-"""The user's settings, and where their state is kept. Both follow the XDG folders."""
+"""The user's settings, and where their state is kept. Both follow the XDG folders.
+
+The thin client uses this module, so all but `os` is imported only when needed.
+"""
 
 import os
-from typing import Any
 
-from proofrace.portfolios.stored import BadFile
-from proofrace.scheduler.provers import Prover
-from proofrace.scheduler.provers.installed import find_provers
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from proofrace.scheduler.provers import Prover
 
 
 def _folder(variable: str, default: str) -> str:
@@ -25,11 +29,13 @@ def memory_path() -> str:
     return os.path.join(state_folder(), "memory.sqlite")
 
 
-def section(name: str) -> dict[str, Any]:
+def section(name: str) -> "dict[str, Any]":
     """A table of the settings file; empty if there is none."""
     if not os.path.exists(path := settings_path()):
         return {}
-    import tomllib  # most users have no settings
+    import tomllib
+
+    from proofrace.portfolios.stored import BadFile
 
     try:
         with open(path, encoding="utf-8-sig") as file:
@@ -42,5 +48,7 @@ def prover_paths() -> dict[str, str]:
     return {name: str(path) for name, path in section("provers").items()}
 
 
-def installed_provers() -> dict[str, Prover]:
+def installed_provers() -> "dict[str, Prover]":
+    from proofrace.scheduler.provers.installed import find_provers
+
     return find_provers(prover_paths())

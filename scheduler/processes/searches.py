@@ -68,6 +68,10 @@ class Searches:
     def remove(self, folder: str) -> None:
         self._send("remove", folder)
 
+    def paused(self) -> tuple[int, int]:
+        """How many searches are paused, and the bytes that they hold."""
+        return len(self._paused), sum(size for size, _ in self._paused.values())
+
     def flush(self) -> None:
         """Orders go out together, so a start is never seen without its limit."""
         if self._orders:

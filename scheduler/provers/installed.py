@@ -2,33 +2,22 @@
 
 import os
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib.util import find_spec
 
+from ..programs import PROGRAMS, STAND_IN_MARK, candidates
 from . import ADAPTERS, Prover
 
-STAND_IN_MARK = b"proofrace stand-in"  # near the top of our scripts that pose as a prover
-_PROGRAMS = {"eprover": ("eprover-ho", "eprover"), "vampire": ("vampire",)}
+__all__ = ["STAND_IN_MARK", "candidates", "find_provers"]
 
 
 def find_provers(paths: Mapping[str, str] = {}) -> dict[str, Prover]:
     """The provers that we can drive: at the given paths, else on PATH."""
     found = {"cvc5": _embedded()}
-    for name in _PROGRAMS:
-        usable = (_probe(name, path) for path in candidates(name, paths))
+    for name in PROGRAMS:
+        usable = (_probe(name, path) for path in candidates(name, dict(paths)))
         found[name] = next(filter(None, usable), None)
     return {name: prover for name, prover in found.items() if prover}
-
-
-def candidates(name: str, paths: Mapping[str, str]) -> Iterator[str]:
-    # A relative folder on PATH would run whatever lies beside the user's problems.
-    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
-    on_path = [os.path.join(folder, program) for folder in folders for program in _PROGRAMS[name]]
-    for path in [os.path.abspath(os.path.expanduser(paths[name]))] if name in paths else on_path:
-        if os.path.isfile(path) and os.access(path, os.R_OK | os.X_OK):
-            with open(path, "rb") as program:
-                if STAND_IN_MARK not in program.read(256):
-                    yield path
 
 
 def _probe(name: str, path: str) -> Prover | None:

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from ..entry import VERSION
+
 # A command's module is imported only when it is run.
 COMMANDS = {
     "prove": "prove one problem",
@@ -37,9 +39,7 @@ def main(arguments: Sequence[str]) -> int:
         commands.add_parser(name, help=summary)
     if not parser.parse_args(arguments).version:
         parser.error("name a command; see proofrace --help")
-    from importlib.metadata import version
-
-    print("proofrace", version("proofrace"))
+    print("proofrace", VERSION)
     return 0
 
 

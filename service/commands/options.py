@@ -35,6 +35,14 @@ def add_cores(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_socket(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--socket",
+        metavar="PATH",
+        help="default: $PROOFRACE_SOCKET, or $XDG_RUNTIME_DIR/proofrace/socket",
+    )
+
+
 def add_provers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--provers", type=provers, metavar="A,B", help="use only these of cvc5, e, vampire"

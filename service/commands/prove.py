@@ -1,4 +1,4 @@
-"""Prove a TPTP problem: race cvc5, E and Vampire on it, and print the first answer.
+"""Prove a TPTP or SMT-LIB problem: race cvc5, E and Vampire on it, and print the first answer.
 
 Example: prove problem.p --budget 10 --check
 
@@ -11,16 +11,17 @@ import json
 import os
 import sys
 
-from proofrace.features.source import MAX_BYTES, Source
+from proofrace.features.source import Source
 from proofrace.scheduler.records import Status
 
-from .. import entry, settings
-from ..local import local_pool
-from ..proving import blank_result, prove
-from ..records import Progress, Request, Result, exit_code
+from .. import entry, forwarding, settings
+from ..local import prove_locally
+from ..proving import blank_result
+from ..records import LANGUAGES, Progress, Request, Result, exit_code, language_of
 from ..rendering import render
 from . import options as shared
 
+CLEAR_LINE = "\r\x1b[K"
 _EXIT_SECONDS = 0.02  # of the budget, kept for printing and leaving
 
 
@@ -34,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help="wall-clock seconds; default 60",
     )
+    add("--language", choices=LANGUAGES, help="default: smtlib for *.smt2, else tptp")
     shared.add_cores(parser)
     shared.add_provers(parser)
     shared.add_portfolio(parser)
@@ -52,17 +54,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    source = Source(options.file, None, os.getcwd(), os.environ.get("TPTP") or None)
-    request = request_for(options, source)
-    result = asyncio.run(_prove(request, options.cores))
-    sys.stdout.buffer.write(output(result, options).encode(errors="backslashreplace"))
+    """Without the daemon; the entry point has tried it already."""
+    request = request_for(options, os.getcwd(), os.environ.get("TPTP"), forwarding.piped)
+    started = early(entry.STARTED, request.budget)
+    terminal = sys.stderr.isatty()
+    try:
+        if request.source.data is None and is_pipe(request.source):
+            data = forwarding.drain(options.file, started + request.budget)
+            request = request_for(options, os.getcwd(), request.source.tptp, data)
+        result = asyncio.run(prove_locally(request, started, _show if terminal else None))
+    except TimeoutError:
+        result = blank_result(request.source.path, Status.TIMEOUT)
+        result["seconds"] = request.budget
+    finally:
+        if terminal:
+            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+    sys.stdout.buffer.write(output(result, options))
     sys.stdout.flush()
     return exit_code(result)
 
 
-def request_for(options: argparse.Namespace, source: Source) -> Request:
+def request_for(
+    options: argparse.Namespace, folder: str, tptp: str | None, data: bytes | None
+) -> Request:
+    path = "stdin" if options.file == "-" and data is not None else options.file
+    language = options.language or language_of(path)
     return Request(
-        source,
+        Source(path, data, folder, tptp or None, language=language),
         options.budget,
         options.cores,
         options.provers,
@@ -75,52 +93,27 @@ def request_for(options: argparse.Namespace, source: Source) -> Request:
     )
 
 
-def output(result: Result, options: argparse.Namespace) -> str:
-    return json.dumps(result) + "\n" if options.json else render(result)
+def is_pipe(source: Source) -> bool:
+    """Can it be read only once, or only by the process that named it?"""
+    path = os.path.normpath(os.path.join(source.folder, source.path))
+    return source.path == "-" or path.startswith(("/dev/", "/proc/")) or not os.path.isfile(path)
 
 
-async def _prove(request: Request, cores: int | None) -> Result:
-    started = entry.STARTED - min(_EXIT_SECONDS, request.budget / 10)
-    async with local_pool(cores, request.provers) as pool:
-        path = request.source.path
-        # A pipe can be read only once, and only by us.
-        if path == "-" or path.startswith(("/dev/", "/proc/")) or not os.path.isfile(path):
-            try:
-                async with asyncio.timeout_at(started + request.budget):
-                    data = await _drain(path)
-            except TimeoutError:
-                return blank_result(path, Status.TIMEOUT)
-            source = request.source._replace(path="stdin" if path == "-" else path, data=data)
-            request = request._replace(source=source)
-        if not sys.stderr.isatty():
-            return await prove(pool, request, started=started)
-        try:
-            return await prove(pool, request, started=started, watch=_show)
-        finally:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+def early(started: float, budget: float) -> float:
+    return started - min(_EXIT_SECONDS, budget / 10)
 
 
-async def _drain(path: str) -> bytes | None:
-    """None if it cannot be read; the reader then says why."""
-    from threading import Thread
+def output(result: Result, options: argparse.Namespace) -> bytes:
+    text = json.dumps(result) + "\n" if options.json else render(result)
+    return text.encode(errors="backslashreplace")
 
-    loop = asyncio.get_running_loop()
-    future: asyncio.Future[bytes | None] = loop.create_future()
 
-    def read() -> None:
-        try:
-            with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-                data = file.read(MAX_BYTES + 1)
-        except OSError:
-            data = None
-        loop.call_soon_threadsafe(lambda: None if future.done() else future.set_result(data))
-
-    Thread(target=read, daemon=True).start()
-    return await future
+def progress_line(progress: Progress, columns: int) -> str:
+    running = ", ".join(progress["running"])
+    line = f"{progress['seconds']:5.1f} s, {progress['started']} runs: {running}"
+    return CLEAR_LINE + line[: columns - 1]
 
 
 def _show(progress: Progress) -> None:
-    running = ", ".join(progress["running"])
-    line = f"{progress['seconds']:5.1f} s, {progress['started']} runs: {running}"
-    width = os.get_terminal_size(2).columns or 80
-    print(f"\r\x1b[K{line[: width - 1]}", end="", file=sys.stderr, flush=True)
+    line = progress_line(progress, os.get_terminal_size(2).columns or 80)
+    print(line, end="", file=sys.stderr, flush=True)

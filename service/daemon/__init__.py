@@ -1,0 +1,1 @@
+"""The daemon: one core pool behind a Unix socket."""
