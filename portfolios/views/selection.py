@@ -1,13 +1,41 @@
-"""Views that keep some of the premises."""
+"""Views that keep some of the premises: a selector, and a count or a share such as `50%`."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from proofrace.features.premises.library import Query, few_hypotheses, query
+from proofrace.features.premises.similarity import similar
+from proofrace.features.premises.sine import sine
 
 from .context import Context
 
+# Each gives positions in the query's library, best first; None if it has nothing to go on.
+_RANKINGS: dict[str, Callable[[Context, Query], Iterable[int] | None]] = {
+    "sine": lambda _, asked: sine(asked),
+    "similar": lambda _, asked: similar(asked),
+}
+
 
 def select(context: Context, selector: str, size: str) -> list[int] | None:
-    """The indices of the premises to keep; None if the selector has nothing to go on."""
-    premises = context.problem.premises
-    if selector == "first":
-        return premises[: int(size)]
-    if selector == "last":
-        return premises[-int(size) :]
-    return None
+    """The indices of the premises to keep; None if the selector has nothing to go on.
+
+    A few hypotheses are always kept, on top of the size.
+    """
+    problem = context.problem
+    if not (match := re.fullmatch(r"([0-9]{1,9})(%?)", size)):
+        return None
+    count = -(-int(match[1]) * len(problem.premises) // 100) if match[2] else int(match[1])
+    kept = few_hypotheses(problem)
+    if selector in ("first", "last"):
+        others = sorted(set(problem.premises).difference(kept), reverse=selector == "last")
+        return kept + others[:count]
+    if selector not in _RANKINGS:
+        return None
+    if count >= len(problem.premises):
+        return problem.premises
+    if "query" not in context.shared:
+        context.shared["query"] = query(problem)
+    asked: Query = context.shared["query"]
+    if not asked.goal.sketches or (ranking := _RANKINGS[selector](context, asked)) is None:
+        return None
+    return kept + [asked.indices[at] for at in asked.library.fill(ranking, count)]
