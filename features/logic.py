@@ -14,8 +14,8 @@ the top of a definition.
 """
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 from .source import MAX_DEPTH
@@ -29,7 +29,7 @@ BINDERS = frozenset("!?^")
 NUMERIC = frozenset({"$int", "$rat", "$real"})
 
 # Walks over terms recurse, a few Python frames per level.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 8 * MAX_DEPTH))
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * MAX_DEPTH))
 
 
 NO_TRAITS = Trait(0)
@@ -72,6 +72,19 @@ def arrow(arguments: Iterable[Type], result: Type) -> Type:
 
 def unarrow(type_: Type) -> tuple[tuple[Type, ...], Type]:
     return (tuple(type_[1:-1]), type_[-1]) if type_[0] == ">" else ((), type_)
+
+
+def applied(head: Term, arguments: Sequence[Term]) -> Term:
+    if not arguments:
+        return head
+    if isinstance(head, str):
+        return (head, *arguments)
+    flat = head[0][0].isalpha() or head[0] == "@"
+    return (*head, *arguments) if flat else ("@", head, *arguments)
+
+
+def equal(left: Term, right: Term, type_: Type) -> Term:
+    return ("<=>" if type_ == "$o" else "$=" if type_ in NUMERIC else "=", left, right)
 
 
 def instantiate(type_: Type, values: Mapping[str, Type]) -> Type:
@@ -131,7 +144,7 @@ def symbol_traits(type_: Type) -> Trait:
 
 
 def union(traits: Iterable[Trait]) -> Trait:
-    total = 0
-    for each in set(traits):
-        total |= each.value
-    return Trait(total)
+    return _trait(reduce(int.__or__, traits, 0))
+
+
+_trait = lru_cache(maxsize=None)(Trait)  # making and joining flags is slow

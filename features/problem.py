@@ -1,6 +1,7 @@
 """Read a problem: resolve its includes, and check each formula when it is first needed."""
 
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -17,6 +18,8 @@ from .tptp.statements import Include, Statement, split
 _files: Cache[tuple[str, bytes], list[Statement | Include]] = Cache(32 * 2**20)
 _formulas: Cache[tuple[str, str], tuple[Formula, dict[str, Type], list[str]]] = Cache(12 * 2**20)
 
+_MAX_INCLUDED = 20_000_000  # formulas, counted at each include that leads to them
+
 GOAL_ROLES = ("conjecture", "negated_conjecture")
 
 
@@ -27,6 +30,7 @@ class Problem:
         self.source = source
         self.digest = digest  # of the resolved content, and how conjectures are read
         self.statements = [each for each in statements if each.role != "type"]
+        self._checked: dict[int, Formula] = {}
         self.declared, self._declarations = _declare([s for s in statements if s.role == "type"])
 
     @cached_property
@@ -42,6 +46,11 @@ class Problem:
         return any(self.statements[i].role == "conjecture" for i in self.goals)
 
     def formula(self, index: int) -> Formula:
+        if (formula := self._checked.get(index)) is None:
+            formula = self._checked[index] = self._check(index)
+        return formula
+
+    def _check(self, index: int) -> Formula:
         statement = self.statements[index]
         key = statement.language, statement.text
         if known := _formulas.get(key):
@@ -55,9 +64,7 @@ class Problem:
             formula = builtins.check(*key, self.declared)
         except Fault as fault:
             raise statement.error(fault) from None
-        declared = {
-            name: self.declared[name] for name in formula.signature if name in self.declared
-        }
+        declared = {n: self.declared[n] for n in formula.signature if n in self.declared}
         undeclared = [name for name in formula.signature if name not in declared]
         _formulas.put(key, (formula, declared, undeclared), len(statement.text) + 100)
         return formula
@@ -65,14 +72,14 @@ class Problem:
     def formulas(self, indices: Iterable[int], signature: dict[str, Type]) -> Iterator[Formula]:
         """Check formulas against each other too, gathering their symbols in `signature`."""
         for index in indices:
-            formula = self.formula(index)
-            if not formula.signature.items() <= signature.items():
-                for name, type_ in formula.signature.items():
-                    if (earlier := signature.setdefault(name, type_)) != type_:
-                        raise self.statements[index].error(
-                            clash(names.restore(name), earlier, type_)
-                        )
-            yield formula
+            yield self._agreeing(index, self.formula(index), signature)
+
+    def _agreeing(self, index: int, formula: Formula, signature: dict[str, Type]) -> Formula:
+        if not formula.signature.items() <= signature.items():
+            for name, type_ in formula.signature.items():
+                if (earlier := signature.setdefault(name, type_)) != type_:
+                    raise self.statements[index].error(clash(names.restore(name), earlier, type_))
+        return formula
 
     def declarations_for(self, indices: Iterable[int]) -> list[Statement]:
         """The declarations that these formulas need, sorts first."""
@@ -86,9 +93,10 @@ class Problem:
         return [each for name, each in self._declarations.items() if name in needed]
 
     def check(self) -> None:
-        """Raise `BadInput` if any formula is bad."""
-        for _ in self.formulas(range(len(self.statements)), {}):
-            pass
+        """Raise `BadInput` if any formula is bad. It keeps none that no view has needed."""
+        signature: dict[str, Type] = {}
+        for index in range(len(self.statements)):
+            self._agreeing(index, self._checked.get(index) or self._check(index), signature)
 
 
 def read(source: Source) -> Problem:
@@ -110,7 +118,8 @@ def read(source: Source) -> Problem:
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.size = self.includes = 0
+        self.size = self.includes = self.copied = 0
+        self.expanded: dict[tuple[str, str], list[Statement]] = {}  # by real path and folder
         self.included: set[str] = set()
         self.digest = blake2b(bytes([source.any_conjecture]), digest_size=16)
 
@@ -128,11 +137,13 @@ class _Reader:
             path = os.path.realpath(path)
             if not any(os.path.commonpath([root, path]) == root for root in roots):
                 raise PermissionError(0, "it is outside the folders that this service may read")
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # a pipe would block, and a device never end
+            raise OSError(0, "it is a folder" if os.path.isdir(path) else "it is not a plain file")
+        if status.st_size > MAX_BYTES:
+            raise OSError(0, _TOO_LARGE)
         with open(path, "rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            if size > MAX_BYTES:
-                raise OSError(0, _TOO_LARGE)
-            return file.read(size or MAX_BYTES + 1)
+            return file.read(status.st_size or MAX_BYTES + 1)
 
     def expand(self, path: str, data: bytes, chain: tuple[str, ...]) -> list[Statement]:
         """The statements of one file; `chain` holds it and the files that include it."""
@@ -146,11 +157,14 @@ class _Reader:
             if len(chain) > 1:
                 _files.put(key, entries, len(data))
         statements: list[Statement] = []
+        present: set[int] = set()  # a formula that several includes lead to stands once
         for entry in entries:
             if isinstance(entry, Statement):
                 statements.append(entry)
             else:
-                statements += self.include(entry, chain)
+                added = [each for each in self.include(entry, chain) if id(each) not in present]
+                present.update(map(id, added))
+                statements += added
         return statements
 
     def include(self, include: Include, chain: tuple[str, ...]) -> list[Statement]:
@@ -159,11 +173,10 @@ class _Reader:
             raise include.error(
                 f"more than {MAX_INCLUDES:,} includes, or {MAX_INCLUDE_DEPTH} levels"
             )
-        path, data = self.find(include)
-        if (real := os.path.realpath(os.path.join(self.source.folder, path))) in chain:
-            raise include.error("this file includes itself")
-        self.included.add(real)
-        statements = self.expand(path, data, (*chain, real))
+        statements = self.find(include, chain)
+        self.copied += len(statements)
+        if self.copied > _MAX_INCLUDED:
+            raise include.error(f"the includes reach more than {_MAX_INCLUDED:,} formulas")
         if include.selection is None:
             return statements
         statements = [each for each in statements if each.name in include.selection]
@@ -171,20 +184,32 @@ class _Reader:
             raise include.error(f"the included file has no formula {names.quote(min(missing))}")
         return statements
 
-    def find(self, include: Include) -> tuple[str, bytes]:
-        folders = [os.path.dirname(include.file.path), *filter(None, [self.source.tptp])]
-        reason = "it is not beside this file" + (
-            " or under $TPTP" if self.source.tptp else ", and $TPTP is not set"
-        )
-        for folder in folders:
-            path = os.path.join(folder, include.path)
+    def find(self, include: Include, chain: tuple[str, ...]) -> list[Statement]:
+        """Look beside the including file, under $TPTP, then beside the problem."""
+        source = self.source
+        folders = [os.path.dirname(include.file.path), source.tptp, os.path.dirname(source.path)]
+        for folder in dict.fromkeys(each for each in folders if each is not None):
             try:
-                return path, self.load(os.path.join(self.source.folder, path))
+                return self.follow(include, os.path.join(folder, include.path), chain)
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except (OSError, ValueError) as error:
                 raise include.error(_reason(error)) from None
-        raise include.error(f"cannot include the file: {reason}")
+        reason = " or under $TPTP" if source.tptp else ", and $TPTP is not set"
+        raise include.error(f"cannot include the file: it is not beside this file{reason}")
+
+    def follow(self, include: Include, path: str, chain: tuple[str, ...]) -> list[Statement]:
+        """Each file is read once, however often it is included."""
+        full = os.path.join(self.source.folder, path)
+        real, _ = key = os.path.realpath(full), os.path.realpath(os.path.dirname(full))
+        if real in chain and os.path.exists(real):
+            raise include.error("this file includes itself")
+        if key in self.expanded:
+            self.digest.update(repr(key).encode())
+        else:
+            self.expanded[key] = self.expand(path, self.load(full), (*chain, real))
+            self.included.add(real)
+        return self.expanded[key]
 
 
 _TOO_LARGE = f"the problem is larger than {MAX_BYTES >> 20} MiB"

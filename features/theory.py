@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .logic import Definition, Formula, Term, Type, arrow, sorts_in, symbol_traits, union
+from .logic import Definition, Formula, Term, Type, arrow, equal, sorts_in, symbol_traits, union
 from .problem import Problem
 from .tptp import names
-from .tptp.types import TUPLE, tuple_parts
+from .tptp.distinct import bits, marked
+from .tptp.types import TUPLE, constructor, projection, tuple_parts
 from .traits import Trait
 
 _PAIRWISE_OBJECTS = 24
@@ -75,7 +76,12 @@ def assemble(entries: list[Entry], signature: dict[str, Type]) -> Theory:
             if sort not in sorts and sort.startswith(TUPLE):
                 pending.append(sort)
             sorts[sort] = arity
-    _separate([name for name in symbols if name.startswith(names.OBJECT)], symbols, axioms)
+    objects: dict[Type, list[str]] = {}
+    for name, type_ in symbols.items():
+        if name.startswith(names.OBJECT):
+            objects.setdefault(type_, []).append(name)
+    for type_, group in objects.items():
+        _separate(group, type_, symbols, axioms)
     return Theory(entries, sorts, symbols, definitions, axioms, union(traits))
 
 
@@ -91,26 +97,28 @@ def _join(connective: str, entries: list[Entry]) -> Formula:
     )
 
 
-def _separate(objects: list[str], symbols: dict[str, Type], axioms: dict[str, Term]) -> None:
-    """Say that the objects differ: pairwise if few, else by the bits of their positions."""
+def _separate(
+    objects: list[str], sort: Type, symbols: dict[str, Type], axioms: dict[str, Term]
+) -> None:
+    """Say that the objects differ: pairwise if few."""
+    suffix = "" if sort == "$i" else f"_{sort}"
     if len(objects) > _PAIRWISE_OBJECTS:
-        for bit in range(len(objects).bit_length()):
-            symbols[name := f"zq_bit{bit}"] = (">", "$i", "$o")
-            marks = [(name, o) if i >> bit & 1 else ("~", (name, o)) for i, o in enumerate(objects)]
-            axioms[name] = ("&", *marks)
+        for bit in bits(objects):
+            symbols[name := f"zq_bit{bit}{suffix}"] = (">", sort, "$o")
+            axioms[name] = marked(objects, bit, name)
     elif len(objects) > 1:
-        axioms["zq_objects"] = ("$distinct", *objects)
+        axioms[f"zq_objects{suffix}"] = ("$distinct", *objects)
 
 
 def _describe_tuple(sort: str, axioms: dict[str, Term]) -> dict[str, Type]:
     """Make `sort` the product of its parts; returns the constructor and projections."""
-    parts, make = tuple_parts(sort), f"zq_of_{sort}"
+    parts, make = tuple_parts(sort), constructor(sort)
     bound = tuple((f"X{i}", part) for i, part in enumerate(parts))
+    made = (make, *[name for name, _ in bound])
     symbols = {make: arrow(parts, sort)}
-    for variable, part in bound:
-        symbols[projection := f"zq_{variable}_{sort}"] = arrow([sort], part)
-        projected = (projection, (make, *[name for name, _ in bound]))
-        axioms[projection] = ("!", bound, ("<=>" if part == "$o" else "=", projected, variable))
-    rebuilt = (make, *[(projection, "X") for projection in list(symbols)[1:]])
+    for position, (variable, part) in enumerate(bound):
+        symbols[name := projection(sort, position)] = arrow([sort], part)
+        axioms[name] = ("!", bound, equal((name, made), variable, part))
+    rebuilt = (make, *[(name, "X") for name in list(symbols)[1:]])
     axioms[make] = ("!", (("X", sort),), ("=", "X", rebuilt))
     return symbols

@@ -44,13 +44,16 @@ _PREFIX = "s."  # keeps the user's symbols apart from SMT-LIB's own
 def translatable(traits: Trait) -> bool:
     """Is there an exact translation?
 
-    $rat becomes Real only where the two cannot be told apart: in linear arithmetic that has no
-    quantifiers, or no uninterpreted functions and predicates.
+    $rat becomes Real only where the two cannot be told apart: in first-order linear arithmetic that
+    has no quantifiers, or no uninterpreted functions and predicates.
     """
     if traits & (Trait.POLYMORPHIC | Trait.IRRATIONALS):
         return False
-    undecidable = Trait.QUANTIFIED | Trait.FUNCTIONS
-    return not (traits & Trait.RATIONALS and (traits & Trait.NONLINEAR or undecidable in traits))
+    tells_apart = (
+        traits & (Trait.NONLINEAR | Trait.HIGHER_ORDER)
+        or Trait.QUANTIFIED | Trait.FUNCTIONS in traits
+    )
+    return not (traits & Trait.RATIONALS and tells_apart)
 
 
 def print_theory(theory: Theory) -> str:

@@ -2,17 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from sys import intern
 from typing import Any
 
 from ..logic import (
-    NUMERIC,
     Binding,
     Definition,
     Formula,
     Term,
     Type,
+    applied,
     arrow,
+    equal,
     instantiate,
+    sorts_in,
     symbol_traits,
     unarrow,
     union,
@@ -21,9 +25,10 @@ from ..logic import (
 from ..source import Fault
 from ..traits import Trait
 from . import names
-from .types import first_token, read_type, show
+from .types import TUPLE, first_token, read_type, show, uncurry
 
 Typed = tuple[Term, Type]
+Shape = tuple[str, tuple[Type, ...], Type]  # our name, the arguments' types, and the result
 Shadowed = dict[str, Binding | None]
 
 _JUNCTIONS = frozenset({"&", "|", "=>", "<=>", "~"})
@@ -42,7 +47,9 @@ class Checker(ABC):
         self.scope: dict[str, Binding] = {}
         self.variables: dict[str, Type] = {}  # all bound so far, under our names
         self.free: list[Binding] | None = [] if language == "cnf" else None
+        self.type_variables: list[Binding] = []  # those around the current term, hidden or not
         self.lets: dict[str, Typed] = {}
+        self.seen: dict[str, Shape] = {}  # the monomorphic symbols met so far, by token
 
     def check(self, tree: Term) -> Formula:
         term = self.term(tree, "$o")
@@ -62,75 +69,96 @@ class Checker(ABC):
             )
         return term
 
+    def arguments(self, head: str, trees: Sequence[Term], wanted: Sequence[Type]) -> Term:
+        """`head` on `trees`. Most time is spent here, so variables and known symbols go first."""
+        parts: list[Term] = [head]
+        at = 0
+        for tree in trees:
+            expected = wanted[at]
+            at += 1
+            if isinstance(tree, str):
+                if (bound := self.scope.get(tree)) and bound[1] == expected:
+                    parts.append(bound[0])
+                    continue
+                if (seen := self.seen.get(tree)) and seen[2] == expected and not seen[1]:
+                    parts.append(seen[0])
+                    continue
+            elif (seen := self.seen.get(tree[0])) and seen[2] == expected:
+                if len(seen[1]) == len(tree) - 1:
+                    parts.append(self.arguments(seen[0], tree[1:], seen[1]))
+                    continue
+            parts.append(self.term(tree, expected))
+        return tuple(parts) if trees else head
+
     def infer(self, tree: Term, hint: Type | None) -> Typed:
         """`hint` is the type that the context wants. It settles undeclared symbols and numerals."""
         if isinstance(tree, str):
-            return self.scope.get(tree) or self.apply(tree, (), hint)
+            if (bound := self.scope.get(tree)) and bound[1] == "$tType":
+                raise Fault("type error: a type stands where a term is expected", tree)
+            return bound or self.apply(tree, (), hint)
         head = tree[0]
-        if head[0].isalpha() or head[0] == "'":
-            return self.apply(head, tree[1:], hint)
         if head in _JUNCTIONS:
-            return (head, *[self.term(part, "$o") for part in tree[1:]]), "$o"
+            return self.arguments(head, tree[1:], ("$o",) * len(tree)), "$o"
+        if head == "@" and self.language == "thf":
+            return self.application(tree, hint)
+        if head[0].isalpha() or head[0] in "'$":
+            return self.apply(head, tree[1:], hint)
         if head in ("!", "?"):
-            bound, shadowed = self.bind(tree[1])
+            variables, shadowed = self.bind(tree[1])
             body = self.term(tree[2], "$o")
-            self.unbind(shadowed)
-            return (head, bound, body), "$o"
+            self.unbind(variables, shadowed)
+            return (head, variables, body), "$o"
         if head == "=":
-            return self.equation(tree[1], tree[2]), "$o"
+            left, type_ = self.infer(tree[1], None)
+            return equal(left, self.term(tree[2], type_), type_), "$o"
         if head in _NEGATED:
             return ("~", self.term((_NEGATED[head], *tree[1:]), "$o")), "$o"
         if head == "<=":
             return self.infer(("=>", tree[2], tree[1]), hint)
-        if head == "@" and self.language == "thf":
-            return self.application(tree[1], tree[2:], hint)
-        if head[0] == "$":
-            return self.apply(head, tree[1:], hint)
         return self.special(tree, hint)
 
-    def equation(self, first: Term, second: Term) -> Term:
-        left, type_ = self.infer(first, None)
-        right = self.term(second, type_)
-        if type_ == "$o":
-            return ("<=>", left, right)
-        if type_ == "$tType":
-            raise Fault("types cannot be compared", first_token(first))
-        return ("$=" if type_ in NUMERIC else "=", left, right)
-
-    def application(self, function: Term, trees: Sequence[Term], hint: Type | None) -> Typed:
-        while function[0] == "@" and isinstance(function, tuple):
-            function, trees = function[1], (*function[2:], *trees)
+    def application(self, tree: tuple[Any, ...], hint: Type | None) -> Typed:
+        function, trees = (tree[1], tree[2:]) if tree[1][0] != "@" else uncurry(tree)
         if isinstance(function, str):
             return self.apply(function, trees, hint)
         if function[0] == "()":
             return self.connective(function[1], trees, hint)
-        return self.call(*self.infer(function, None), trees, first_token(function))
+        return self.call(*self.infer(function, None), trees, function)
 
     def apply(self, token: str, trees: Sequence[Term], hint: Type | None) -> Typed:
+        seen = self.seen.get(token)
+        if seen and len(seen[1]) == len(trees) and (seen[2] == "$o") == (hint == "$o"):
+            return self.arguments(seen[0], trees, seen[1]), seen[2]
         if token[0].isupper():
             return self.call(*(self.scope.get(token) or self.unbound(token)), trees, token)
-        if not (token[0].islower() or token[0] == "'"):
+        if not names.is_word(token):
             return self.defined(token, trees, hint)
         name = names.symbol(token)
         if name in self.lets:
             return self.call(*self.lets[name], trees, token)
         if (type_ := self.declared.get(name)) is not None:
             self.signature[name] = type_
-            return self.call(name, type_, trees, token)
-        if self.language == "thf":
+            wanted, result = unarrow(type_)
+            if type_[0] == "!>" or len(wanted) != len(trees):
+                return self.call(name, type_, trees, token)
+        elif self.language == "thf":
             raise Fault("this symbol is not declared", token)
-        result = "$o" if hint == "$o" else "$i"
-        type_ = (">", *["$i"] * len(trees), result) if trees else result
-        if (earlier := self.signature.setdefault(name, type_)) != type_:
-            raise clash(token, earlier, type_)
-        return ((name, *[self.term(tree, "$i") for tree in trees]) if trees else name), result
+        else:
+            type_, wanted, result = _untyped(len(trees), hint == "$o")
+            if (earlier := self.signature.setdefault(name, type_)) != type_:
+                raise clash(token, earlier, type_)
+        self.seen[token] = name, wanted, result
+        return self.arguments(name, trees, wanted), result
 
-    def call(self, head: Term, type_: Type, trees: Sequence[Term], token: str) -> Typed:
+    def call(self, head: Term, type_: Type, trees: Sequence[Term], at: Term) -> Typed:
+        """`at` is the head as it was written."""
         arguments: list[Term] = []
         if type_[0] == "!>":
             count = len(type_[1])
             if len(trees) < count:
-                raise Fault(f"type error: this symbol takes {count} type arguments", token)
+                raise Fault(
+                    f"type error: this symbol takes {count} type arguments", first_token(at)
+                )
             values = [self.type(tree) for tree in trees[:count]]
             self.traits.update(map(value_traits, values))
             arguments, trees = [(":", value) for value in values], trees[count:]
@@ -139,10 +167,10 @@ class Checker(ABC):
         if len(trees) != len(wanted):
             if len(trees) > len(wanted) or self.language != "thf":
                 message = f"type error: this takes {len(wanted)} arguments, not {len(trees)}"
-                raise Fault(message, token)
+                raise Fault(message, first_token(at))
             self.traits.add(Trait.HIGHER_ORDER)
             result = arrow(wanted[len(trees) :], result)
-        arguments += [self.term(tree, wanted[i]) for i, tree in enumerate(trees)]
+        arguments += self.arguments("", trees, wanted)[1:]
         return applied(head, arguments), result
 
     def unbound(self, token: str) -> Binding:
@@ -153,7 +181,7 @@ class Checker(ABC):
         return binding
 
     def variable(self, type_: Type) -> Binding:
-        name = f"X{len(self.variables)}"
+        name = intern(f"X{len(self.variables)}")
         self.variables[name] = type_
         return name, type_
 
@@ -165,9 +193,14 @@ class Checker(ABC):
             bound.append(self.variable("$i" if tree is None else self.type(tree)))
             shadowed.setdefault(token, self.scope.get(token))
             self.scope[token] = bound[-1]
+            if bound[-1][1] == "$tType":
+                self.type_variables.append(bound[-1])
         return tuple(bound), shadowed
 
-    def unbind(self, shadowed: Shadowed) -> None:
+    def unbind(self, bound: Sequence[Binding], shadowed: Shadowed) -> None:
+        if self.type_variables:
+            kept = len(self.type_variables) - sum(kind == "$tType" for _, kind in bound)
+            del self.type_variables[kept:]
         for token, binding in shadowed.items():
             if binding:
                 self.scope[token] = binding
@@ -175,7 +208,11 @@ class Checker(ABC):
                 del self.scope[token]
 
     def type(self, tree: Term) -> Type:
-        return read_type(tree, self.scope, self.kind_of)
+        type_ = read_type(tree, self.scope, self.kind_of)
+        if not isinstance(tree, str):  # a tuple type has no declaration to name it
+            tuples = [sort for sort, _ in sorts_in(type_) if sort.startswith(TUPLE)]
+            self.signature |= dict.fromkeys(tuples, "$tType")
+        return type_
 
     def kind_of(self, sort: str) -> Type | None:
         if (kind := self.declared.get(sort)) is not None:
@@ -195,12 +232,11 @@ class Checker(ABC):
         """A lambda, choice or tuple."""
 
 
-def applied(head: Term, arguments: Sequence[Term]) -> Term:
-    if not arguments:
-        return head
-    if isinstance(head, str):
-        return (head, *arguments)
-    return (*head, *arguments) if head[0][0].isalpha() else ("@", head, *arguments)
+@lru_cache(maxsize=256)
+def _untyped(arity: int, predicate: bool) -> tuple[Type, tuple[Type, ...], Type]:
+    """The type of an undeclared symbol, whole and in parts."""
+    wanted, result = ("$i",) * arity, "$o" if predicate else "$i"
+    return arrow(wanted, result), wanted, result
 
 
 def clash(token: str, earlier: Type, now: Type) -> Fault:

@@ -15,6 +15,11 @@ _PLAIN = re.compile(r"[a-z][A-Za-z0-9_]*").fullmatch
 _OURS = re.compile(r"\bzq(?:t_(?!zq)(\w+)|(?:t_zq)?[xo]((?:[0-9a-f]{2})+)|f(\d+))\b")
 
 
+def is_word(token: str) -> bool:
+    """Can the token name a symbol or sort of the user's?"""
+    return token[0].islower() or token[0] == "'"
+
+
 def unquote(token: str) -> str:
     return re.sub(r"\\(['\\])", r"\1", token[1:-1]) if token[0] == "'" else token
 

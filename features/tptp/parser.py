@@ -5,13 +5,20 @@ A leaf is its token. Other nodes are `(head, child...)`, where the head is a sym
 """
 
 import re
+from collections.abc import Callable, Container
 from itertools import islice
 from typing import Any, NoReturn
 
 from ..logic import Term
 from ..source import MAX_DEPTH, Fault
 
-QUOTED = r"""'(?:[^'\\\n]|\\.)++'|"(?:[^"\\\n]|\\.)*+\""""
+
+def many(alternatives: str) -> str:
+    """A repeat that never backtracks. Before Python 3.11.5 it needs the failing last branch."""
+    return f"(?:{alternatives}|(?!))*+"
+
+
+QUOTED = "'(?!')" + many(r"[^'\\\n]++|\\.") + "'|\"" + many(r'[^"\\\n]++|\\.') + '"'
 _NUMBER = r"[-+]?[0-9]++(?:/[0-9]++|(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?)"
 _OPERATOR = r"<=>|<~>|<=|=>|:=|~[|&]?|![=>!]?|\?\??|@@[-+]|@[-+=]?|[\[\]&|=:^>*]"
 # A character that starts no token is found as the empty string.
@@ -26,18 +33,37 @@ _PAIRS = frozenset({"=>", "<=", "<=>", "<~>", "~|", "~&"})
 _BINARY = _CHAINS | _PAIRS | {">"}
 _CONSTANTS = frozenset({"!!", "??", "@@+", "@@-", "@="})
 _AS_TERMS = _PAIRS | {"&", "|", "~", "=", "!="}
+_EQUALS = frozenset({"=", "!="})
 _CLOSERS = frozenset({",", ")"})
 _PUNCTUATION = _BINDERS | _BINARY | _AS_TERMS | _CONSTANTS | {*"(),[]:", ":=", "", _END}
 
 
+class _Located(str):
+    """A token that knows where it stands."""
+
+    offset: int
+
+
+def _locate(match: re.Match[str]) -> str:
+    token = _Located(match[1] or "")
+    token.offset = match.start(1)
+    return token
+
+
 def offset_of(text: str, token: str) -> int:
-    """Where `token` first stands in `text`."""
+    """Where `token` stands in `text`; if it does not know, where it first does."""
+    if isinstance(token, _Located):
+        return token.offset
     return next((match.start(1) for match in _TOKEN.finditer(text) if match[1] == token), 0)
 
 
-def parse(text: str) -> Term:
-    """The tree of a statement's formula. Annotations after it only need balanced brackets."""
-    tokens: list[str] = _TOKEN.findall(text)
+def parse(text: str, located: bool = False, tight: bool = False) -> Term:
+    """The tree of a statement's formula. Annotations after it only need balanced brackets.
+
+    `located` tokens are slower, and let a fault be placed exactly. If `tight`, @ binds tighter
+    than = and the binary connectives, as in releases of the TPTP up to 7.
+    """
+    tokens: list[str] = [*map(_locate, _TOKEN.finditer(text))] if located else _TOKEN.findall(text)
     count = len(tokens)
     tokens += [_END, _END]
     tokens.reverse()
@@ -54,7 +80,12 @@ def parse(text: str) -> Term:
 
     def item(depth: int) -> Term:
         """A formula, or in a declaration or `$let`: `name : type` or `left := right`."""
-        left = unit(depth)
+        left = operand(depth)
+        return left if tokens[-1] in _CLOSERS else item_after(left, depth)
+
+    def item_after(left: Term, depth: int) -> Term:
+        if tokens[-1] in _EQUALS:
+            left = (pop(), left, unit(depth + 1))
         if tokens[-1] in _BINARY:
             left = binary(left, depth)
         if tokens[-1] in (":", ":="):
@@ -63,30 +94,47 @@ def parse(text: str) -> Term:
 
     def binary(left: Term, depth: int) -> Term:
         operator = pop()
+        parts = [operator, left, operand(depth)]
         if operator == ">":
-            right = unit(depth + 1)
-            return (">", left, binary(right, depth + 1) if tokens[-1] in _BINARY else right)
-        parts = [operator, left, unit(depth + 1)]
-        while operator in _CHAINS and tokens[-1] == operator:
+            return (">", left, binary(parts[2], depth + 1) if tokens[-1] in _BINARY else parts[2])
+        while tokens[-1] == operator and operator in _CHAINS:
             pop()
-            parts.append(unit(depth + 1))
-        if tokens[-1] == ">" and operator in "*@":
-            return binary(tuple(parts), depth)
+            parts.append(operand(depth))
         if tokens[-1] in _BINARY:
+            if tokens[-1] == ">" and operator in "*@":
+                return binary(tuple(parts), depth)
             fail(f"'{pop()}' after '{operator}' needs parentheses")
         return tuple(parts)
 
+    def tight_equation(depth: int) -> Term:
+        left = tight_application(depth)
+        return (pop(), left, tight_application(depth)) if tokens[-1] in _EQUALS else left
+
+    def tight_application(depth: int) -> Term:
+        parts = ["@", unit(depth, ())]
+        while tokens[-1] == "@":
+            pop()
+            parts.append(unit(depth, ()))
+        return tuple(parts) if len(parts) > 2 else parts[1]
+
     def items(head: str, close: str, depth: int) -> Term:
+        """Most arguments are plain terms, and are read here without trying any operator."""
         parts: list[Any] = [head]
         while True:
-            if tokens[-2] in _CLOSERS and tokens[-1] not in _PUNCTUATION:
-                parts.append(pop())
+            if tokens[-1] in _PUNCTUATION or depth > MAX_DEPTH:
+                part = item(depth)
             else:
-                parts.append(item(depth))
-            if (token := pop()) == close:
+                part = token = pop()
+                if tokens[-1] == "(":
+                    pop()
+                    part = items(token, ")", depth + 1)
+                if tokens[-1] not in _CLOSERS:
+                    part = item_after(part, depth)
+            parts.append(part)
+            if (token := pop()) != ",":
+                if token != close:
+                    fail(f"expected ',' or '{close}'")
                 return tuple(parts)
-            if token != ",":
-                fail(f"expected ',' or '{close}'")
 
     def variables(depth: int) -> tuple[tuple[str, Term | None], ...]:
         expect("[")
@@ -105,38 +153,34 @@ def parse(text: str) -> Term:
             if token != ",":
                 fail("expected ',' or ']'")
 
-    def unit(depth: int) -> Term:
-        left: Term
-        token = pop()
+    def unit(depth: int, equals: Container[str] = _EQUALS) -> Term:
+        """A level is an argument list or a bracket, with any operator that stands before it."""
+        left: Any = pop()
         if depth > MAX_DEPTH:
             fail(f"nesting is deeper than {MAX_DEPTH:,} levels", "InputError")
-        if token not in _PUNCTUATION:
+        if left not in _PUNCTUATION:
             if tokens[-1] == "(":
                 pop()
-                left = items(token, ")", depth + 1)
-            else:
-                left = token
-        elif token == "(":
-            if tokens[-2] == ")" and tokens[-1] in _AS_TERMS:
-                left = ("()", pop())
-            else:
-                left = item(depth + 1)
+                left = items(left, ")", depth + 1)
+        elif left == "(":
+            left = item(depth + 1)
             if pop() != ")":
                 fail("expected ')'")
-        elif token == "~":
-            return ("~", unit(depth + 1))
-        elif token in _BINDERS:
-            return (token, variables(depth + 1), unit(depth + 1))
-        elif token == "[":
-            left = items("[", "]", depth + 1)
-        elif token in _CONSTANTS:
-            left = ("()", token)
+        elif left in _CONSTANTS or (left in _AS_TERMS and tokens[-1] in (")", "@")):
+            left = ("()", left)
+        elif left == "~":
+            return (left, unit(depth + (tokens[-1] != "(")))
+        elif left in _BINDERS:
+            return (left, variables(depth + 1), unit(depth + (tokens[-1] != "(")))
+        elif left == "[":
+            left = items(left, "]", depth + 1)
         else:
-            fail("expected a formula or term" if token else "this character is not TPTP")
-        if tokens[-1] in ("=", "!="):
-            return (pop(), left, unit(depth + 1))
+            fail("expected a formula or term" if left else "this character is not TPTP")
+        if tokens[-1] in equals:
+            return (pop(), left, unit(depth + (tokens[-1] != "(")))
         return left
 
+    operand: Callable[[int], Term] = tight_equation if tight else unit
     tree = item(0)
     if (last := pop()) == ",":
         unclosed = 0

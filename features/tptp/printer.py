@@ -23,7 +23,10 @@ def print_theory(theory: Theory) -> str:
     if language != "fof":
         kinds = {sort: arrow(["$tType"] * arity, "$tType") for sort, arity in theory.sorts.items()}
         for i, (name, type_) in enumerate((kinds | theory.symbols).items()):
-            lines.append(f"{language}(zq_type{i},type,{name}: {print_type(type_, language)}).\n")
+            spelt = print_type(type_, language)
+            if language == "thf" and theory.sorts.get(name):
+                spelt = spelt[1:-1]  # in brackets, Vampire takes a constructor for a symbol
+            lines.append(f"{language}(zq_type{i},type,{name}: {spelt}).\n")
     support = {name: _equation(name, body) for name, body in theory.definitions.items()}
     for name, term in (support | theory.axioms).items():
         lines.append(f"{language}({name}_axiom,axiom,{print_term(term, language)}).\n")

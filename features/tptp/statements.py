@@ -7,22 +7,20 @@ from typing import NamedTuple
 
 from ..source import BadInput, Fault
 from .names import unquote
-from .parser import QUOTED, offset_of
+from .parser import QUOTED, many, offset_of
 
-_COMMENT = r"%[^\n]*+|/\*[^*]*+(?:\*++[^*/][^*]*+)*+\*++/"
-_GAP = rf"(?:[\s\ufeff]++|{_COMMENT})*+"
-_NAME = rf"[A-Za-z0-9_]++|{QUOTED}"
-_BODY = rf"""(?:[^.%'"/]++|{QUOTED}|{_COMMENT}|\.(?=[0-9])|/(?!\*))*+"""
+_COMMENT = r"%[^\n]*+|/\*" + many(r"[^*]++|\*(?!/)") + r"\*/"
+_GAP = many(rf"[\s\ufeff]++|{_COMMENT}")
+_NAME = rf"[A-Za-z0-9_]++|[-+][0-9]++|{QUOTED}"
+_BODY = many(rf"""[^.%'"/]++|{QUOTED}|{_COMMENT}|\.(?=[0-9])|/(?!\*)""")
+_SELECTION = r"\*|\[" + many(rf"{_NAME}|[,\s]|{_COMMENT}") + r"\]"
 _HEAD = [r"(fof|cnf|tff|thf|tcf)", r"\(", f"({_NAME})", ",", r"([a-z_]++)(?:-[a-z_]\w*+)?", ","]
 _EXPECTED = ["fof, cnf, tff, thf or include", "'('", "a formula name", "','", "a role", "','"]
 
 _skip = re.compile(_GAP)
 _annotated = re.compile(_GAP.join([*_HEAD, rf"({_BODY})\."])).match
 _include = re.compile(
-    _GAP.join(
-        ["include", r"\(", f"({QUOTED})", "(?:,", r"(\*|\[" + f"(?:{_NAME}|,|{_COMMENT}|\\s)*+\\])"]
-    )
-    + _GAP.join(["", ")?", r"\)", r"\."])
+    _GAP.join(["include", r"\(", f"({_NAME})", "(?:,", f"({_SELECTION})", ")?", r"\)", r"\."])
 ).match
 _quoted_or_comment = re.compile(f"({QUOTED})|{_COMMENT}")
 

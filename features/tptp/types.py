@@ -1,6 +1,7 @@
 """Read types and type declarations."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 
 from ..logic import NUMERIC, Term, Type, arrow, unarrow
 from ..source import Fault
@@ -12,13 +13,17 @@ _DEFINED |= {"$iType": "$i", "$oType": "$o"}
 Scope = Mapping[str, tuple[str, Type]]  # a variable as written: our name for it, and its type
 TUPLE = "zq_tuple_"
 
+MAX_TYPE_DEPTH = 200
+MAX_ARITY = 10_000  # of a declared symbol or a lambda
+_MAX_TUPLE_NAME = 4096
+
 
 def first_token(tree: Term) -> str:
     """A token to point at when `tree` is at fault."""
     while isinstance(tree, tuple):
         head = tree[0]
         if head[0].isalnum() or head[0] in "$'" or not isinstance(tree[1][0], str):
-            return str(head)
+            return head  # type: ignore[no-any-return]
         tree = tree[1]
     return tree
 
@@ -34,7 +39,26 @@ def show(type_: Type) -> str:
 
 def tuple_sort(parts: list[Type]) -> str:
     """A tuple type is a sort whose name spells its parts."""
-    return TUPLE + repr(parts).encode().hex()
+    spelt = repr(parts)
+    if re.search(r"'(?:[A-Z]|\$tType)", spelt):
+        raise Fault("polymorphic tuples are not supported", "[")
+    if 2 * len(spelt) > _MAX_TUPLE_NAME:
+        raise Fault("this tuple is too long, or nested too deeply", "[")
+    return TUPLE + spelt.encode().hex()
+
+
+def function_type(arguments: Sequence[Type], result: Type, at: str) -> Type:
+    if len(type_ := arrow(arguments, result)) - 2 > MAX_ARITY:
+        raise Fault(f"a function takes more than {MAX_ARITY:,} arguments", at)
+    return type_
+
+
+def constructor(sort: str) -> str:
+    return f"zq_of_{sort}"
+
+
+def projection(sort: str, position: int) -> str:
+    return f"zq_X{position}_{sort}"
 
 
 def tuple_parts(sort: str) -> list[Type]:
@@ -43,33 +67,46 @@ def tuple_parts(sort: str) -> list[Type]:
     return list(literal_eval(bytes.fromhex(sort.removeprefix(TUPLE)).decode()))
 
 
-def read_type(tree: Term, scope: Scope, kind_of: Callable[[str], Type | None]) -> Type:
+def read_type(
+    tree: Term, scope: Scope, kind_of: Callable[[str], Type | None], depth: int = 0
+) -> Type:
     """The type that `tree` spells. `kind_of` looks up a declared sort."""
-    head, *rest = (tree,) if isinstance(tree, str) else tree
-    if head == "@" and isinstance(rest[0], str):
-        head, *rest = rest
-    elif head == "@" and rest[0][0] == "@":
-        return read_type((*rest[0], *rest[1:]), scope, kind_of)
-    if head == ">":
-        domain = rest[0][1:] if rest[0][0] == "*" else rest[:1]
-        arguments = [read_type(part, scope, kind_of) for part in domain]
-        return arrow(arguments, read_type(rest[1], scope, kind_of))
-    if head in _DEFINED and not rest:
-        return _DEFINED[head]
+    if isinstance(tree, str) and tree in _DEFINED:
+        return _DEFINED[tree]
+    if depth > MAX_TYPE_DEPTH:
+        raise Fault(f"a type is nested deeper than {MAX_TYPE_DEPTH} levels", first_token(tree))
+
+    def read(trees: Sequence[Term]) -> list[Type]:
+        return [read_type(part, scope, kind_of, depth + 1) for part in trees]
+
+    if tree[0] == ">":
+        domain: list[Term] = []
+        while tree[0] == ">":
+            domain += tree[1][1:] if tree[1][0] == "*" else [tree[1]]
+            tree = tree[2]
+        return function_type(read(domain), read([tree])[0], first_token(tree))
+    function, applied_to = uncurry(tree)
+    head, *rest = (function, *applied_to) if isinstance(function, str) else tree
     if not rest and scope.get(head, ("", ""))[1] == "$tType":
         return scope[head][0]
-    if head != "[" and not (head[0].islower() or head[0] == "'"):
-        raise Fault("expected a type", first_token(tree))
-    parts = [read_type(part, scope, kind_of) for part in rest]
     if head == "[":
-        if any(type_ == "$tType" for _, type_ in scope.values()):
-            raise Fault("polymorphic tuples are not supported", "[")
-        return tuple_sort(parts)
+        return tuple_sort(read(rest))
+    if not names.is_word(head):
+        raise Fault("expected a type", first_token(tree))
     if (kind := kind_of(name := names.sort(head))) is None:
         raise Fault("this type is not declared", head)
-    if len(unarrow(kind)[0]) != len(parts):
+    if len(unarrow(kind)[0]) != len(rest):
         raise Fault(f"this type takes {len(unarrow(kind)[0])} arguments", head)
-    return (name, *parts) if parts else name
+    return (name, *read(rest)) if rest else name
+
+
+def uncurry(tree: Term) -> tuple[Term, Sequence[Term]]:
+    """The head and the arguments of `(f @ a) @ b`."""
+    backwards: list[Term] = []
+    while tree[0] == "@" and isinstance(tree, tuple):
+        backwards += tree[:1:-1]
+        tree = tree[1]
+    return tree, backwards[::-1]
 
 
 def declares_sort(tree: Term) -> bool:
@@ -84,7 +121,11 @@ def read_declaration(tree: Term, kind_of: Callable[[str], Type | None]) -> tuple
     if tree[0] != ":" or not isinstance(tree[1], str):
         raise Fault("expected 'name: type'", 0, "SyntaxError")
     token, body = tree[1], tree[2]
-    if not (token[0].islower() or token[0] == "'"):
+    if token[0] == '"' and isinstance(body, str):
+        sort = read_type(body, {}, kind_of)
+        if sort == "$i" or sort not in _DEFINED:
+            return names.distinct_object(token), sort
+    if not names.is_word(token):
         raise Fault("this name cannot be declared", token)
     scope: dict[str, tuple[str, Type]] = {}
     parameters: list[str] = []
