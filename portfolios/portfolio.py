@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from . import stored
 from .barred import is_barred
 
 VERSION = 1
+TAIL_AFTER = 2.5  # CPU seconds of the learned slices
 DEFAULT = os.path.join(stored.DATA, "portfolio.json")
 
 Node = dict[str, Any]  # {feature, threshold, below, above} or {problems, schedule}
@@ -26,7 +27,7 @@ class Choice(NamedTuple):
 class Portfolio(NamedTuple):
     strategies: dict[str, Strategy]
     trees: dict[str, Node]  # by the provers that they use, sorted and joined with commas
-    tail: str  # follows every schedule, for problems unlike any seen
+    tail: str  # joins every schedule, for problems unlike any seen
 
     def choose(self, features: Mapping[str, float], provers: Collection[str]) -> Choice:
         """Use the tree that fits the provers best, without the slices of those that are missing."""
@@ -37,11 +38,11 @@ class Portfolio(NamedTuple):
             below = value <= threshold
             tests.append(f"{node['feature']} = {value:g} {'<=' if below else '>'} {threshold:g}")
             node = node["below" if below else "above"]
-        slices = self.slices(node["schedule"]) + self.slices(self.tail)
+        slices = [s for s in self.slices(node["schedule"]) if s.strategy.prover in provers]
+        at = count_within(slices, TAIL_AFTER)
+        slices[at:at] = [s for s in self.slices(self.tail) if s.strategy.prover in provers]
         reason = f"learned for {name} on {node['problems']} problems" + " with " * bool(tests)
-        return Choice(
-            [s for s in slices if s.strategy.prover in provers], reason + ", ".join(tests)
-        )
+        return Choice(slices, reason + ", ".join(tests))
 
     def slices(self, schedule: str) -> list[Slice]:
         """A schedule is stored as `strategy view seconds`, over and over."""
@@ -57,6 +58,17 @@ class Portfolio(NamedTuple):
         content = {"strategies": strategies, "trees": self.trees, "tail": self.tail}
         text = json.dumps(stored.header("portfolio", VERSION) | content, indent=1)
         stored.replace(path, (text + "\n").encode())
+
+
+def count_within(schedule: Sequence[Slice], seconds: float) -> int:
+    """How many slices start within `seconds` on one core."""
+    held: dict[tuple[str, str], float] = {}
+    for count, (strategy, view, until) in enumerate(schedule):
+        if seconds <= 0:
+            return count
+        seconds -= until - held.get((strategy.name, view), 0)
+        held[strategy.name, view] = until
+    return len(schedule)
 
 
 def spell(schedule: list[Slice]) -> str:

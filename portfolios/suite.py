@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from proofrace.features.source import Source
 
@@ -19,6 +19,14 @@ class Case(NamedTuple):
     name: str  # its path within the folder
     source: Source
     status: str  # the SZS status, if it is known
+
+
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+N = TypeVar("N", bound=_Named)
 
 
 def read_suite(folder: str, split: str | None = None) -> list[Case]:
@@ -43,6 +51,6 @@ def read_suite(folder: str, split: str | None = None) -> list[Case]:
     ]
 
 
-def sample(cases: Sequence[Case], count: int | None) -> list[Case]:
+def sample(cases: Sequence[N], count: int | None) -> list[N]:
     """A fixed random sample, in random order; a larger one extends a smaller one."""
     return sorted(cases, key=lambda case: blake2b(os.fsencode(case.name)).digest())[:count]

@@ -5,26 +5,29 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from hashlib import blake2b
+from math import inf
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-
 from proofrace.features.source import BadInput
 from proofrace.scheduler.pool import Pool
-from proofrace.scheduler.race import Race, Run, preparation_for
-from proofrace.scheduler.records import Slice, Verdict
+from proofrace.scheduler.race import Preparation, Race, Run, preparation_for
+from proofrace.scheduler.records import Input, Slice, Verdict
 from proofrace.scheduler.runner import Runner
 from proofrace.scheduler.shares import Priority
 
+from ..portfolio import Portfolio, count_within
 from ..records import Opening
 from ..suite import Case
 from .matrix import Instance, Matrix
 from .planning import plan
 from .pool import StrategyPool, kind_of
-from .table import language
+from .soundness import non_theorems, screening
+from .table import Arm, language, solutions
 
 T = TypeVar("T")
 _ROUND = 12.0  # CPU seconds between two plannings, at most
+_FOLLOWED = (0.1, 0.4, 1.0, 2.0, 5.0)
 
 
 class Subject(NamedTuple):
@@ -47,6 +50,7 @@ class Collector:
         self.pool, self.matrix, self._refused, self._proved = pool, matrix, refused, proved
         self.subjects: dict[str, Subject] = {}  # by instance
         self.spent = 0.0  # CPU seconds
+        self.made = 0  # runs
         self._told: set[str] = set()
         matrix.add("machine", calibrate())
 
@@ -92,48 +96,96 @@ class Collector:
             if not runs:
                 del had[key]
 
-    async def run(self, slices: Mapping[str, Sequence[Slice]], deadline: float = np.inf) -> None:
+    async def follow(self, portfolio: Portfolio, deadline: float) -> float:
+        """Run each problem's schedule up to its answer, ever further until `deadline`.
+
+        Returns the CPU seconds of the schedules that all problems have had.
+        """
+        schedules = {
+            each: portfolio.choose(self.matrix.instances[each].features, self.pool.provers).schedule
+            for each in self.subjects
+        }
+        followed = 0.0
+        for seconds in _FOLLOWED:
+            starts = {each: s[: count_within(s, seconds)] for each, s in schedules.items()}
+            runs = {
+                each: list({s[:2]: s for s in start}.values()) for each, start in starts.items()
+            }
+            await self.run(runs, deadline, until_decided=True)
+            if self.pool.loop.time() > deadline:
+                break
+            followed = seconds
+        return followed
+
+    async def screen(self, deadline: float, arms: Iterable[Arm] | None = None) -> None:
+        """Try arms on non-theorems; by default, each arm that has solved anything."""
+        arms = (
+            arms or solutions(self.matrix, [self.matrix.instances[i] for i in self.subjects]).arms
+        )
+        await self.enrol(map(Subject, non_theorems()))
+        await self.run(
+            screening(map(self.matrix.instances.__getitem__, self.subjects), arms), deadline
+        )
+
+    async def run(
+        self,
+        slices: Mapping[str, Sequence[Slice]],
+        deadline: float = inf,
+        until_decided: bool = False,
+    ) -> None:
         """Make these runs, by instance, unless the matrix has them."""
 
         async def race(instance: str) -> None:
-            if self.pool.loop.time() < deadline:
-                with self._runner(self.subjects[instance]) as runner:
-                    try:
-                        await self._race(runner, instance, slices[instance])
-                    except BadInput as error:
-                        self._refused(error)
-                        for piece in slices[instance]:
-                            self.matrix.add("input", instance, *preparation_for(piece), "", 0, 0)
+            inputs: dict[Preparation, Input | None] = {}
+            with self._runner(self.subjects[instance]) as runner:
+                for piece in slices[instance]:
+                    if self.pool.loop.time() > deadline:
+                        return
+                    if (preparation := preparation_for(piece)) not in inputs:
+                        inputs[preparation] = await self._prepare(
+                            runner, instance, preparation, not inputs
+                        )
+                    verdict = await self._run(runner, instance, piece, inputs[preparation])
+                    if until_decided and verdict and verdict.decides:
+                        return
 
         await self._each(slices, race)
 
-    async def _race(self, runner: Runner, instance: str, slices: Sequence[Slice]) -> None:
+    async def _prepare(
+        self, runner: Runner, instance: str, preparation: Preparation, first: bool
+    ) -> Input | None:
+        try:
+            if first:  # reading is not charged to the view
+                await runner.call("measure")
+            began = self.pool.loop.time()
+            given: Input | None = await runner.call("prepare", *preparation, runner.folder)
+            seconds = round(self.pool.loop.time() - began, 4)
+        except BadInput as error:
+            self._refused(error)
+            given, seconds = None, 0
+        digest, traits = (given.digest, given.traits) if given else ("", 0)
+        known = self.matrix.inputs[instance].get(preparation)
+        if (
+            not known
+            or digest != (known.input.digest if known.input else "")
+            or seconds < known.seconds / 2
+        ):
+            self.matrix.add("input", instance, *preparation, digest, traits, seconds)
+        return given
+
+    async def _run(
+        self, runner: Runner, instance: str, piece: Slice, given: Input | None
+    ) -> Verdict | None:
         """One slice at a time, so that a kill loses at most that one."""
-        await runner.call("read")
-        inputs = {}
-        for piece in slices:
-            if (preparation := preparation_for(piece)) not in inputs:
-                began = runner.served
-                given = inputs[preparation] = await runner.call(
-                    "prepare", *preparation, runner.folder
-                )
-                digest, traits = (given.digest, given.traits) if given else ("", 0)
-                known = self.matrix.inputs[instance].get(preparation)
-                seconds = round(runner.served - began, 4)
-                if (
-                    not known
-                    or known.input
-                    and known.input.digest != digest
-                    or bool(known.input) != bool(given)
-                    or seconds < known.seconds / 2
-                ):
-                    self.matrix.add("input", instance, *preparation, digest, traits, seconds)
-            race = Race([piece], self.pool.handles, endless=False)
-            race.prepared(preparation, inputs[preparation])
-            if (run := race.run(piece)) and not self._known(run, piece.seconds):
-                await runner.decide(race)
-                runner.halt()
-                await self._record(runner, instance, run)
+        race = Race([piece], self.pool.handles, endless=False)
+        race.prepared(preparation_for(piece), given)
+        if not (run := race.run(piece)):
+            return None
+        if not self._known(run, piece.seconds):
+            await runner.decide(race)
+            runner.halt()
+            await self._record(runner, instance, run)
+        return self.matrix.runs[run.input.digest][run.strategy.name].verdict
 
     def _known(self, run: Run, seconds: float) -> bool:
         self.matrix.use(run.strategy)
@@ -144,6 +196,7 @@ class Collector:
 
     async def _record(self, runner: Runner, instance: str, run: Run) -> None:
         self.spent += run.seconds
+        self.made += 1
         version, verdict = self.pool.provers[run.strategy.prover].version, run.verdict
         seconds = round(run.seconds, 4)
         self.matrix.add(

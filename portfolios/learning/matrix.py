@@ -74,8 +74,9 @@ class Matrix:
                 given, seconds * self.speed
             )
         elif kind == "problem":
-            self.instances[fields[0]] = Instance(*fields[:4], dict(fields[4]))
-            self.inputs.setdefault(fields[0], {})
+            instance, suite, name, status, features = fields
+            self.instances[instance] = Instance(instance, suite, name, status, dict(features))
+            self.inputs.setdefault(instance, {})
         elif kind == "strategy":
             self._define(read_strategy(*fields))
         elif kind == "machine":
@@ -85,6 +86,12 @@ class Matrix:
             raise ValueError(f"there is no row {kind!r}")
         if self._log:
             self._log.write(_line(row))
+
+    def outcomes(self, instance: str) -> Iterator[tuple[str, str, Outcome]]:
+        """The view, strategy and outcome of each run that holds for an instance."""
+        for (view, _), (given, _) in self.inputs[instance].items():
+            for strategy, outcome in self.runs.get(given.digest, {}).items() if given else ():
+                yield view, strategy, outcome
 
     def use(self, strategy: Strategy) -> None:
         if self.strategies.get(strategy.name) != strategy:

@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
-
 from proofrace.scheduler.race import Preparation
 from proofrace.scheduler.records import Slice, Strategy
 
@@ -21,6 +20,7 @@ from .table import Arm, Floats, Indices, language, solutions
 
 LIMITS = (0.1, 0.5, 2.5, 12.5)
 _OPEN = 60.0  # the finishing time that an unsolved problem is taken to have
+_FIRST_TRIALS = 14  # for a new arm; each round may double an arm's runs, so losers drop out early
 _LEADERS = 6  # arms that are run on easy problems too, to settle their order
 
 
@@ -60,18 +60,22 @@ def plan(
             limits[row, unknown] = np.maximum(limits[row, unknown], until)
 
     chosen: dict[str, list[Slice]] = {}
+    quota = np.maximum(_FIRST_TRIALS, grid.trials_by_arm())
     order = np.argsort(-worth * random.gamma(8, size=worth.shape), axis=None)
-    for row, column in zip(*np.unravel_index(order[:20_000], worth.shape), strict=True):
+    for row, column in zip(*np.unravel_index(order[:50_000], worth.shape), strict=True):
         if seconds <= 0 or worth[row, column] <= 0:
             break
+        quota[row] -= 1
+        if quota[row] < 0:
+            continue
         limit = round(float(limits[row, column]), 3)
-        chosen.setdefault(instances[column].id, []).append(Slice(*grid.arms[row], limit))
+        chosen.setdefault(instances[column].id, []).append(grid.arms[row].lasting(limit))
         seconds -= min(limit, finish[column] + 0.02)
     return chosen
 
 
 class _Grid:
-    """How far each arm has been run on each problem; infinitely far if there is no more to learn."""
+    """How far each arm has run on each problem; infinitely far if there is no more to learn."""
 
     def __init__(
         self,
@@ -140,6 +144,11 @@ class _Grid:
                         spent = max(seconds, LIMITS[0])
                         self._trials.append((row, column, spent, bool(verdict and verdict.decides)))
 
+    def trials_by_arm(self) -> Indices:
+        return np.bincount(
+            np.array([trial[0] for trial in self._trials], np.intp), minlength=len(self.arms)
+        )
+
     def chances(self, hard: np.typing.NDArray[np.bool_], random: np.random.Generator) -> Floats:
         """The rate of success per root of a second, of each arm on each problem.
 
@@ -163,7 +172,7 @@ class _Grid:
         levels = [(each[row], each.max() + 1, firmness) for each, firmness in by_arm]
         levels.append((column, len(hard), 0.5))
         fitted = [np.ones(count) for _, count, _ in levels]
-        posteriors = []
+        posteriors: list[tuple[Floats, Floats]] = []
         for _ in range(4):
             posteriors.clear()
             for (level, count, firmness), factor in zip(levels, fitted, strict=True):

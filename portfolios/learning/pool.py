@@ -41,6 +41,7 @@ class View(NamedTuple):
 class StrategyPool(NamedTuple):
     candidates: list[Candidate]
     views: list[View]
+    tail: str  # the slices for problems unlike any seen
 
 
 def load(path: str | None = None) -> StrategyPool:
@@ -57,9 +58,10 @@ def load(path: str | None = None) -> StrategyPool:
             View(name, **record | {"kinds": record["kinds"].split()})
             for name, record in content["views"].items()
         ]
+        tail = " ".join(content["tail"])
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise stored.BadFile(f"the pool {path} is damaged: {error!r}") from None
-    return StrategyPool([each for each in candidates if not is_barred(each.strategy)], views)
+    return StrategyPool([each for each in candidates if not is_barred(each.strategy)], views, tail)
 
 
 def kind_of(features: Mapping[str, float], status: str = "") -> str:

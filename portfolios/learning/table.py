@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
 from proofrace.scheduler.provers import ADAPTERS
-from proofrace.scheduler.records import Strategy
+from proofrace.scheduler.records import Slice, Strategy
 
 from .matrix import Instance, Matrix
 
@@ -20,6 +19,9 @@ class Arm(NamedTuple):
 
     strategy: Strategy
     view: str
+
+    def lasting(self, seconds: float) -> Slice:
+        return Slice(self.strategy, self.view, seconds)
 
     def __str__(self) -> str:
         return f"{self.strategy.name} {self.view}"
@@ -42,11 +44,10 @@ def solutions(matrix: Matrix, instances: Sequence[Instance]) -> Solutions:
     numbers: dict[tuple[str, str], int] = {}
     cells = []
     for column, instance in enumerate(instances):
-        for (view, _), (given, _) in matrix.inputs[instance.id].items():
-            for name, outcome in matrix.runs.get(given.digest, {}).items() if given else ():
-                if outcome.verdict and outcome.verdict.decides:
-                    arm = numbers.setdefault((name, view), len(numbers))
-                    cells.append((arm, outcome.seconds, column))
+        for view, name, outcome in matrix.outcomes(instance.id):
+            if outcome.verdict and outcome.verdict.decides:
+                arm = numbers.setdefault((name, view), len(numbers))
+                cells.append((arm, outcome.seconds, column))
     table = np.array(sorted(cells)).reshape(-1, 3)
     arms = [Arm(matrix.strategies[name], view) for name, view in numbers]
     return Solutions(arms, table[:, 0].astype(np.intp), table[:, 2].astype(np.intp), table[:, 1])

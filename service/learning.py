@@ -1,0 +1,110 @@
+"""Collection as `collect` and `train` run it: options, progress and messages."""
+
+import argparse
+import asyncio
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+
+from proofrace.portfolios import portfolio
+from proofrace.portfolios.known import KnownProofs
+from proofrace.portfolios.learning import matrix, pool, soundness
+from proofrace.portfolios.learning.collecting import Collector, Subject
+from proofrace.portfolios.learning.table import solutions
+from proofrace.portfolios.suite import Case, read_suite, sample
+from tqdm import tqdm
+
+from .commands import options as shared
+from .local import local_pool
+
+_FOLLOWED = 0.35  # of the time, at most, goes to the default portfolio's own slices
+_SCREENED = 0.08  # of the time is kept for non-theorems
+
+
+def add_collection(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--time",
+        type=shared.seconds,
+        default=600.0,
+        metavar="S",
+        help="seconds to collect; default 600",
+    )
+    add("--sample", type=shared.count, metavar="N", help="use N problems of each folder")
+    add("--split", default="train", help="which rows of INDEX.tsv to use; default train")
+    add("--pool", metavar="FILE", help="your own strategies and views")
+    add(
+        "--known-proofs",
+        metavar="FILE",
+        help="give each problem a memory of those listed before it",
+    )
+    add(
+        "--proofs",
+        metavar="FILE",
+        help="append the axioms that each proof used, for `memory import`",
+    )
+    shared.add_cores(parser)
+    shared.add_provers(parser)
+
+
+async def collect(folders: Sequence[str], path: str, options: argparse.Namespace) -> float:
+    """Returns for how many CPU seconds the default portfolio was followed on every problem."""
+    strategies = pool.load(options.pool)
+
+    def proved(case: Case, used: list[str]) -> None:
+        if options.proofs and case.suite != soundness.SCREEN:
+            with open(options.proofs, "a") as file:
+                print(json.dumps({"problem": case.source.path, "used": used}), file=file)
+
+    def refused(error: Exception) -> None:
+        tqdm.write(f"left out: {error}", sys.stderr)
+
+    with matrix.appending(path) as runs, _subjects(folders, options) as subjects:
+        async with local_pool(options.cores, options.provers) as cores:
+            began, seconds = cores.loop.time(), options.time
+            collector = Collector(cores, runs, refused, proved)
+            progress = asyncio.create_task(_show_progress(collector, seconds))
+            try:
+                await collector.enrol(subjects)
+                followed = await collector.follow(portfolio.load(), began + seconds * _FOLLOWED)
+                await collector.explore(strategies, began + seconds * (1 - _SCREENED))
+                await collector.screen(began + seconds)
+            finally:
+                progress.cancel()
+            instances = [
+                runs.instances[each]
+                for each in collector.subjects
+                if runs.instances[each].suite != soundness.SCREEN
+            ]
+    solved = len(set(solutions(runs, instances).problem))
+    print(
+        f"{collector.made} new runs; {solved} of {len(instances)} problems are solved by some run"
+    )
+    for contradiction in soundness.contradictions(runs):
+        print(f"barred: {contradiction}")
+    return followed
+
+
+@contextmanager
+def _subjects(folders: Sequence[str], options: argparse.Namespace) -> Iterator[list[Subject]]:
+    suites = [read_suite(folder, options.split) for folder in folders]
+    chosen = [case for suite in suites for case in sample(suite, options.sample)]
+    if not options.known_proofs:
+        yield [Subject(case) for case in chosen]
+        return
+    known = KnownProofs(options.known_proofs, [c for folder in folders for c in read_suite(folder)])
+    with TemporaryDirectory(prefix="proofrace-") as folder:
+        known.store(memory := os.path.join(folder, "memory.sqlite"), 0, len(known))
+        yield [Subject(case, memory, known.before(case)) for case in chosen]
+
+
+async def _show_progress(collector: Collector, seconds: float) -> None:
+    layout = "{percentage:3.0f}% |{bar}| {remaining} left{postfix}"
+    with tqdm(total=seconds, bar_format=layout, disable=None, leave=False) as bar:
+        while True:
+            await asyncio.sleep(0.5)
+            bar.set_postfix_str(f"{collector.made} runs", refresh=False)
+            bar.update(min(0.5, seconds - bar.n))
