@@ -15,7 +15,6 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 import aiofiles.os
-from aiofiles.ospath import wrap
 from proofrace.features import source
 from proofrace.scheduler import provers
 from proofrace.scheduler.race import Run
@@ -55,7 +54,7 @@ class Answers:
         if (name := _name(question)) not in self._sizes:
             return None
         self._sizes.move_to_end(name)
-        if not (kept := await wrap(load)(os.path.join(self._folder, name), output)):
+        if not (kept := await asyncio.to_thread(load, os.path.join(self._folder, name), output)):
             await self._remove(name)
         return kept
 
@@ -70,7 +69,7 @@ class Answers:
 
     async def _put(self, name: str, kept: Kept, output: str) -> None:
         await self._listed()
-        size = await wrap(save)(os.path.join(self._folder, name), kept, output)
+        size = await asyncio.to_thread(save, os.path.join(self._folder, name), kept, output)
         self._bytes += size - self._sizes.pop(name, 0)
         self._sizes[name] = size
         while len(self._sizes) > MAX_ANSWERS or self._bytes > MAX_BYTES:
@@ -86,7 +85,7 @@ class Answers:
         await asyncio.shield(self._listing)
 
     async def _list(self) -> None:
-        self._sizes.update(await wrap(_sizes_in)(self._folder))
+        self._sizes.update(await asyncio.to_thread(_sizes_in, self._folder))
         self._bytes = sum(self._sizes.values())
 
 

@@ -20,6 +20,21 @@ def allowed_memory() -> int:
     return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *limits])
 
 
+def available_memory() -> int:
+    """In bytes: what could be had now without swapping, or less under a cgroup."""
+    words = _words("/proc/meminfo")
+    free = [int(words[words.index("MemAvailable:") + 1]) << 10] if words else []
+    for limit, usage, idle in (
+        ("memory.max", "memory.current", "inactive_file"),
+        ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+    ):
+        levels = zip(*map(_cgroup_values, (limit, usage, "memory.stat")), strict=False)
+        for (most,), (used,), stat in levels:
+            if most != "max" and idle in stat:
+                free.append(int(most) - int(used) + int(stat[stat.index(idle) + 1]))
+    return min(free) if free else allowed_memory()
+
+
 def resident(pid: int) -> int:
     """A process's resident memory in bytes; 0 if it is gone."""
     words = _words(f"/proc/{pid}/statm")

@@ -1,8 +1,9 @@
 """The core pool: it shares the machine between the requests that are running."""
 
 import asyncio
+import time
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Protocol
 
 from . import machine
@@ -10,10 +11,9 @@ from .processes.searches import Searches
 from .processes.workers import Workers
 from .provers import ADAPTERS, Prover
 from .records import Strategy
-from .shares import QUANTUM, Claim, share
+from .shares import QUANTUM, Claim, Shares
 
 MIN_SLICE_MEMORY, MAX_SLICE_MEMORY = 2**29, 2**33
-_HEAD_START = 2 * QUANTUM  # the credit of a client that has just arrived
 
 
 class Member(Claim, Protocol):
@@ -26,7 +26,7 @@ class Member(Claim, Protocol):
 class Pool:
     """Make it inside a running event loop. `session` names the workers' module.
 
-    Running provers share half of `memory`, and paused ones a quarter.
+    Running provers share half of `memory`, paused ones a quarter, and workers a quarter.
     """
 
     def __init__(
@@ -40,15 +40,14 @@ class Pool:
         self.loop = asyncio.get_running_loop()
         self.provers = provers
         self.cores = cores or machine.allowed_cores()
-        memory = memory or machine.allowed_memory()
+        memory = min(machine.allowed_memory(), memory or 2**63)
         self.slice_memory = min(max(memory // 2 // self.cores, MIN_SLICE_MEMORY), MAX_SLICE_MEMORY)
-        self.workers = Workers(session, self.cores + 16, long_lived, self.wake)
-        self.searches = Searches(provers, memory // 4)
-        self.members: dict[Member, None] = {}  # oldest first
+        self.workers = Workers(session, self.cores, memory // 4, long_lived, self.wake)
+        self.searches = Searches(provers, memory // 2, memory // 4)
+        self.members: set[Member] = set()
         self.granted: Counter[Member] = Counter()
-        self._served: dict[Hashable, float] = {}
-        self._requests: Counter[Hashable] = Counter()
-        self._accounted = self.loop.time()
+        self._shares: Shares[Member] = Shares()
+        self._accounted = time.monotonic()  # uvloop's clock counts whole milliseconds
         self._soon: asyncio.Handle | None = None
         self._tick: asyncio.TimerHandle | None = None
 
@@ -57,18 +56,15 @@ class Pool:
         return prover is not None and ADAPTERS[prover.name].handles(prover, strategy, traits)
 
     def join(self, member: Member) -> None:
-        self._account()
-        self._served.setdefault(member.client, min(self._served.values(), default=0) - _HEAD_START)
-        self._requests[member.client] += 1
-        self.members[member] = None
+        self.members.add(member)
+        self._shares.add(member)
 
     def leave(self, member: Member) -> None:
-        self._account()
-        del self.members[member]
-        self.granted.pop(member, None)
-        self._requests[member.client] -= 1
-        if not self._requests[member.client]:
-            del self._requests[member.client], self._served[member.client]
+        if member in self.granted:
+            self._account()
+            del self.granted[member]
+        self.members.remove(member)
+        self._shares.remove(member)
         self.searches.flush()
         self.wake()
 
@@ -81,27 +77,23 @@ class Pool:
         await self.searches.close()
 
     def _account(self) -> None:
-        now = self.loop.time()
-        for member, cores in self.granted.items():
-            member.served += cores * (now - self._accounted)
-            self._served[member.client] += cores * (now - self._accounted)
-        self._accounted = now
-        # A client that was outranked or idle saves up no more than a newcomer's credit.
-        floor = min((self._served[member.client] for member in self.granted), default=None)
-        if floor is not None:
-            self._served = {
-                who: max(served, floor - _HEAD_START) for who, served in self._served.items()
-            }
+        before, self._accounted = self._accounted, time.monotonic()
+        if self.granted:
+            self._shares.charge(self.granted, self._accounted - before)
 
     def _share(self) -> None:
         self._soon = None
+        if len(self.members) > 1 and not self._tick:
+            self._tick = self.loop.call_later(QUANTUM / 2, self._on_tick)
         self._account()
-        held = [member for member in self.granted if member.holds_core(self._accounted)]
-        before, self.granted = self.granted, share(self.cores, self.members, self._served, held)
+        now = self.loop.time()
+        held = [member for member in self.granted if member.holds_core(now)]
+        before, self.granted = self.granted, self._shares.share(self.cores, held)
         # Those that lose cores go first, so the pool is never oversubscribed.
         for member in sorted({**before, **self.granted}, key=lambda m: self.granted[m] - before[m]):
             member.use(self.granted[member])
         self.searches.flush()
-        if self._tick:
-            self._tick.cancel()
-        self._tick = self.loop.call_later(QUANTUM / 2, self.wake) if len(self.members) > 1 else None
+
+    def _on_tick(self) -> None:
+        self._tick = None
+        self.wake()

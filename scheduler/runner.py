@@ -2,9 +2,10 @@
 
 import asyncio
 import os
-from collections import defaultdict, deque
+import signal
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from typing import Any, NamedTuple, Self
 
@@ -17,6 +18,8 @@ from .records import Verdict
 from .shares import QUANTUM, Priority
 
 _HEAD = 2**18  # bytes of output in which the status must stand
+_RESTARTS = 3  # of a prover or worker that someone else killed
+_KILLED = (-signal.SIGKILL, -signal.SIGTERM)
 _keys = count()
 
 
@@ -24,7 +27,7 @@ class _Chore(NamedTuple):
     method: str
     arguments: tuple[Any, ...]
     done: Callable[[bool, Any], None]
-    retries: int = 2
+    retries: int = _RESTARTS
 
 
 class Runner:
@@ -47,27 +50,35 @@ class Runner:
         self.spent: defaultdict[Run | Preparation, float] = defaultdict(float)  # restarts included
         self.outputs: dict[Run, str] = {}  # the file of each run that ended
         self.opening, self._cores, self._key = opening, cores or pool.cores, next(_keys)
-        self.folder = os.path.join(pool.searches.scratch, str(self._key))
         self._race: Race | None = None
         self._searches: dict[Run, Search] = {}
         self._chores: deque[_Chore] = deque()
-        self._call: Call | None = None
+        self._call: tuple[Call, _Chore] | None = None
         self._called = 0.0
+        self._longest = 0.0  # of its calls; what it may cost to open the session in another worker
+        self._long = False  # a call had to give up its worker
+        self._kills: Counter[Run] = Counter()
         self._preparing: Preparation | None = None
         self._decided: deque[Run] = deque()
         self._waiter: asyncio.Future[None] | None = None
 
+    @cached_property
+    def folder(self) -> str:
+        """Made when first needed, so a request that only waits costs no file."""
+        os.makedirs(self.pool.searches.scratch, 0o700, exist_ok=True)  # /tmp may have been swept
+        os.mkdir(folder := os.path.join(self.pool.searches.scratch, str(self._key)))
+        return folder
+
     def __enter__(self) -> Self:
-        os.makedirs(self.folder)
         self.pool.join(self)
         return self
 
     def __exit__(self, *_: object) -> None:
         self.halt()
-        self._chores.clear()
         self._cancel_call()
         self.pool.workers.forget(self._key)
-        self.pool.searches.remove(self.folder)
+        if "folder" in vars(self):
+            self.pool.searches.remove(self.folder)
         self.pool.leave(self)
 
     async def call(self, method: str, *arguments: object) -> Any:
@@ -78,6 +89,8 @@ class Runner:
             if not future.done():
                 (future.set_result if succeeded else future.set_exception)(value)
 
+        if self._preparing:  # an answer must not wait for a view; the race can ask for it again
+            self._cancel_call()
         self._chores.append(_Chore(method, arguments, done))
         self.pool.wake()
         return await future
@@ -87,7 +100,7 @@ class Runner:
 
         The other runs stand still until the next `decide`, or die with `halt`.
         """
-        self._race = race
+        self._race, _ = race, self.folder  # made here, where a failure reaches the caller
         try:
             while not self._decided and (self._preparing or race.tasks(1)):
                 self._waiter = self.pool.loop.create_future()
@@ -126,7 +139,13 @@ class Runner:
             if run not in stretches:
                 self.pool.searches.pause(self._searches[run])
         if self._call:
-            self._call.pause(not cores)
+            call, chore = self._call
+            if not cores and self.pool.workers.crowded():  # start it again later
+                call.cancel()
+                self._call, self._long = None, True
+                self._chores.appendleft(chore)
+            else:
+                call.pause(not cores)
         for task in tasks:
             if isinstance(task, Stretch):
                 self.pool.searches.resume(self._search(task.run), task.seconds)
@@ -137,9 +156,11 @@ class Runner:
 
     def _tasks(self, cores: int) -> list[Call | _Chore | Preparation | Stretch]:
         tasks: list[Call | _Chore | Preparation | Stretch] = []
-        free = not self._call and self.pool.workers.available()
+        free = not self._call and self.pool.workers.available(
+            self._key, self.client, self._long, self._longest
+        )
         if cores and self._call:
-            tasks.append(self._call)
+            tasks.append(self._call[0])
         elif cores and free and self._chores:
             tasks.append(self._chores[0])
         if self._race and not self._decided:
@@ -147,24 +168,26 @@ class Runner:
         return tasks
 
     def _start(self, chore: _Chore) -> None:
-        call = self.pool.workers.call(self._key, self.opening, chore.method, chore.arguments)
-        self._call, self._called = call, self.pool.loop.time()
-
-        def finished(reply: "asyncio.Task[tuple[bool, Any]]") -> None:
-            if self._call is not call or reply.cancelled():
-                return
+        def finished(succeeded: bool, value: Any) -> None:
             self._call = None
-            if isinstance(reply.result()[1], WorkerDied) and chore.retries:
+            self._longest = max(self._longest, self.pool.loop.time() - self._called)
+            if isinstance(value, WorkerDied) and chore.retries:
                 self._chores.appendleft(chore._replace(retries=chore.retries - 1))
             else:
-                chore.done(*reply.result())
-            self.pool.wake()
+                chore.done(succeeded, value)
 
-        call.reply.add_done_callback(finished)
+        self._called = self.pool.loop.time()
+        try:
+            message = chore.method, chore.arguments
+            call = self.pool.workers.call(self._key, self.client, self.opening, message, finished)
+            self._call = call, chore
+        except OSError as error:  # no process or descriptor is to be had
+            chore.done(False, error)
 
     def _cancel_call(self) -> None:
         if self._call:
-            self._call.cancel()
+            self._call[0].cancel()
+        self._chores.clear()
         self._call = self._preparing = None
 
     def _prepare(self, preparation: Preparation) -> None:
@@ -196,7 +219,10 @@ class Runner:
         self.spent[run] += max(0.0, seconds - run.seconds)
         if not search.alive:
             del self._searches[run]
-        if exit_code is not None:
+        if exit_code in _KILLED and self._kills[run] < _RESTARTS:
+            self._kills[run] += 1
+            seconds = 0.0
+        elif exit_code is not None:
             self.outputs[run] = search.output
             verdict = _verdict(run, search.output, exit_code)
             if verdict.decides:

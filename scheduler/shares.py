@@ -1,11 +1,20 @@
-"""How cores are shared: by priority, then evenly between clients, then to the least served."""
+"""How cores are shared: by priority, then evenly between clients, then to the least served.
 
+Half the cores go first to requests that have hardly run, so those start at once; the other half
+sees to it that a stream of them starves nobody. There is no clock here.
+"""
+
+from bisect import bisect_left, insort
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from enum import IntEnum
-from typing import Protocol, TypeVar
+from heapq import heapify, heappop, heapreplace
+from itertools import count
+from math import log2
+from typing import Generic, Protocol, TypeVar
 
 QUANTUM = 0.05  # seconds; differences in service below this cause no switch
+FRESH = 2 * QUANTUM  # a request is fresh until it has had this; a new client's credit too
 
 
 class Priority(IntEnum):
@@ -26,24 +35,100 @@ class Claim(Protocol):
 C = TypeVar("C", bound=Claim)
 
 
-def share(
-    cores: int, claims: Iterable[C], served: Mapping[Hashable, float], held: Iterable[C] = ()
-) -> Counter[C]:
-    """Hand out cores one at a time. Claims come oldest first; those in `held` keep one."""
-    granted = Counter(held)
-    by_client = Counter(claim.client for claim in granted)
-    hungry = list(claims)
+class _Queue(Generic[C]):
+    """One client's claims of one priority: the least served first, and of those the oldest."""
 
-    def rank(claim: C) -> tuple[float, ...]:
-        client = by_client[claim.client], served[claim.client] // QUANTUM
-        return claim.priority, *client, granted[claim], claim.served // QUANTUM
+    def __init__(self) -> None:
+        self.entries: list[tuple[int, int, C]] = []
+        self.lead = -FRESH  # core-seconds had beyond an even share
 
-    for _ in range(cores - granted.total()):
-        hungry.sort(key=rank)
-        while hungry and not hungry[0].can_use(granted[hungry[0]] + 1):
-            del hungry[0]
-        if not hungry:
-            break
-        granted[hungry[0]] += 1
-        by_client[hungry[0].client] += 1
-    return granted
+    def offers(self, granted: Mapping[C, int]) -> Iterator[C]:
+        """The claim to get each next core: all get a first before any gets a second."""
+        claims: Iterable[C] = (claim for _, _, claim in self.entries)
+        for cores in count(1):
+            hungry = []
+            for claim in claims:
+                if granted[claim] >= cores:
+                    hungry.append(claim)
+                elif claim.can_use(cores):
+                    hungry.append(claim)
+                    yield claim
+            if not (claims := hungry):
+                return
+
+
+class Shares(Generic[C]):
+    """Its work grows with the clients and the cores, not with the claims that wait."""
+
+    def __init__(self) -> None:
+        self._queues: dict[tuple[Priority, Hashable], _Queue[C]] = {}
+        self._places: dict[C, tuple[int, int]] = {}
+        self._serials = count()
+        self._elapsed = 0.0
+
+    def add(self, claim: C, serial: int | None = None) -> None:
+        place = _level(claim.served), next(self._serials) if serial is None else serial
+        self._places[claim] = place
+        queue = self._queues.setdefault((claim.priority, claim.client), _Queue())
+        insort(queue.entries, (*place, claim))
+
+    def remove(self, claim: C) -> None:
+        if not self._unlist(claim).entries:
+            del self._queues[claim.priority, claim.client]
+
+    def charge(self, granted: Mapping[C, int], seconds: float) -> None:
+        """The claims have had their cores for this long."""
+        self._elapsed += seconds
+        used = dict.fromkeys(Priority, 0.0)
+        for claim, cores in granted.items():
+            claim.served += cores * seconds
+            used[claim.priority] += cores * seconds
+            self._queues[claim.priority, claim.client].lead += cores * seconds
+            level, serial = self._places[claim]
+            if _level(claim.served) != level:
+                self._unlist(claim)
+                self.add(claim, serial)
+        clients = Counter(priority for priority, _ in self._queues)
+        for (priority, _), queue in self._queues.items():
+            # Neither credit nor debt lasts long: what counts is who wants cores now.
+            lead = queue.lead - used[priority] / clients[priority]
+            queue.lead = min(max(lead, -2 * FRESH), 2 * FRESH)
+
+    def share(self, cores: int, held: Iterable[C] = ()) -> Counter[C]:
+        """Hand out cores one at a time. Claims in `held` keep one."""
+        granted = Counter(held)
+        had = Counter(self._queues[claim.priority, claim.client] for claim in granted)
+        express = cores // 2 or int(self._elapsed / QUANTUM % 4 < 3)  # one core: split in time
+        express -= sum(claim.served < FRESH for claim in granted)
+        offers: dict[_Queue[C], Iterator[C]] = {}
+
+        def rank(priority: Priority, queue: _Queue[C]) -> tuple[float, ...]:
+            first = queue.entries[0][2]
+            fresh = express > 0 and first.served < FRESH and queue.lead < FRESH and not had[queue]
+            return priority, not fresh, had[queue], queue.lead // QUANTUM
+
+        heap = [(rank(key[0], q), i, key[0], q) for i, (key, q) in enumerate(self._queues.items())]
+        heapify(heap)
+        free = cores - granted.total()
+        while free > 0 and heap:
+            ranked, order, priority, queue = heap[0]
+            if ranked == rank(priority, queue):  # else the express cores have gone since
+                if not (claim := next(offers.setdefault(queue, queue.offers(granted)), None)):
+                    heappop(heap)
+                    continue
+                granted[claim] += 1
+                had[queue] += 1
+                free -= 1
+                express -= not ranked[1]
+            heapreplace(heap, (rank(priority, queue), order, priority, queue))
+        return granted
+
+    def _unlist(self, claim: C) -> _Queue[C]:
+        queue = self._queues[claim.priority, claim.client]
+        del queue.entries[bisect_left(queue.entries, self._places.pop(claim))]
+        return queue
+
+
+def _level(served: float) -> int:
+    """Turns start near a quantum and grow with service, since a switch may cost an eviction."""
+    return int(4 * log2(1 + served / (5 * QUANTUM)))

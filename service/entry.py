@@ -9,10 +9,12 @@ VERSION = "0.1.0"
 
 
 def prove() -> None:
+    _keep_bytecode()
     _leave(_prove(sys.argv[1:], "prove"))
 
 
 def proofrace() -> None:
+    _keep_bytecode()
     if sys.argv[1:2] == ["prove"]:
         _leave(_prove(sys.argv[2:], "proofrace prove"))
     from .commands import main
@@ -26,6 +28,7 @@ def _prove(arguments: list[str], program: str) -> int:
 
         if (code := forward(arguments, STARTED)) is not None:
             return code
+        _get_ahead()
         from .commands import run
 
         return run("prove", arguments, program)
@@ -33,6 +36,25 @@ def _prove(arguments: list[str], program: str) -> int:
         return 130
     except BrokenPipeError:
         return 141
+
+
+def _keep_bytecode() -> None:
+    """Container images often turn it off, and compiling ourselves takes longer than most proofs."""
+    sys.dont_write_bytecode = False
+
+
+def _get_ahead() -> None:
+    """Most of a small problem's time goes on imports. Do the shared ones once, the rest at once."""
+    import gc
+
+    gc.disable()
+    sys.modules["ssl"] = None  # type: ignore[assignment]  # asyncio does without
+    from proofrace.portfolios.records import SESSION
+    from proofrace.scheduler.processes.starting import fork_ahead
+
+    gc.freeze()
+    gc.enable()
+    fork_ahead(SESSION)
 
 
 def _leave(code: int) -> None:

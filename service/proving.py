@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # only the daemon keeps answers
     from proofrace.portfolios.answers import Answers
 
 _PROGRESS_EVERY = 0.2
+_REPLY_SECONDS = 0.02
 
 
 async def prove(
@@ -59,6 +60,11 @@ async def prove(
     if tried is not None and job.race:
         tried.update(job.race.history())
     return job.finish(pool.loop.time() - started)
+
+
+def early(started: float, budget: float) -> float:
+    """A start that leaves the end of the budget for the answer to reach the caller."""
+    return started - min(_REPLY_SECONDS, budget / 10)
 
 
 def name_of(path: str) -> str:

@@ -13,6 +13,7 @@ from typing import Any
 
 LIFELINE = 3  # the descriptor on which a child holds its lifeline
 STACK = 128 * 2**20  # bytes; provers and the interpreter recurse over deep terms
+SINGLE_THREADED = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def tie(spawn: Callable[[int], int]) -> tuple[int, int]:
@@ -49,11 +50,9 @@ def spawn_module(module: str, channel: socket.socket, *arguments: str, lifeline:
         actions.append((os.POSIX_SPAWN_DUP2, lifeline, LIFELINE))
     # -S saves the time of `site`; the path is ours, less the working folder.
     path = os.pathsep.join(folder for folder in sys.path if os.path.isabs(folder))
-    environment = os.environ | {
-        "PYTHONPATH": path,
-        "OMP_NUM_THREADS": "1",
-        "OPENBLAS_NUM_THREADS": "1",
-    }
+    environment = os.environ | SINGLE_THREADED | {"PYTHONPATH": path}
+    if not sys.dont_write_bytecode:
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [sys.executable, "-SPc", f"from {module} import main; main()", *arguments]
     with channel:
         return os.posix_spawn(
@@ -63,6 +62,7 @@ def spawn_module(module: str, channel: socket.socket, *arguments: str, lifeline:
             file_actions=actions,
             setsid=True,
             setsigmask=[signal.SIGUSR1],
+            setsigdef=[signal.SIGCHLD],
         )
 
 

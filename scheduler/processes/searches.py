@@ -4,12 +4,16 @@ import asyncio
 import os
 import socket
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import count
 
+from ..machine import available_memory
 from ..provers import Command
-from .children import Frames, frame, spawn_module
+from .children import Frames, frame
+from .starting import start_supervisor
 
 MAX_PAUSED = 400
+_WEIGHING = 0.25  # seconds between looks at the memory that the machine has left
 
 # Called with the run's seconds, and its exit code once it has ended.
 Listener = Callable[[float, int | None], None]
@@ -26,16 +30,17 @@ class Search:
 
 
 class Searches:
-    def __init__(self, provers: Iterable[str], paused_memory: int) -> None:
-        folder = os.path.abspath(os.environ.get("TMPDIR") or "/tmp")
-        self.scratch = os.path.join(folder, f"proofrace-{os.urandom(8).hex()}")
-        self._provers, self._room = list(provers), paused_memory
+    def __init__(self, provers: Iterable[str], running_memory: int, paused_memory: int) -> None:
+        self._provers = list(provers)
+        self._running_memory, self._paused_memory = running_memory, paused_memory
+        self._room = paused_memory  # less if the machine is short
+        self._weighing: asyncio.TimerHandle | None = None
         self._keys = count()
         self._orders: list[bytes] = []
         self._searches: dict[int, Search] = {}
         self._paused: dict[Search, tuple[int, float]] = {}  # bytes held, and seconds had
         self._closing: asyncio.Future[None] | None = None
-        self._launch()
+        self._launch(None)
         os.mkdir(self.scratch, 0o700)  # only now is there someone to remove it
 
     def start(
@@ -74,7 +79,7 @@ class Searches:
 
     def flush(self) -> None:
         """Orders go out together, so a start is never seen without its limit."""
-        if self._orders:
+        if self._orders and not self._closing:
             orders, self._orders = b"".join(self._orders), []
             try:
                 self._channel.sendall(orders)
@@ -84,14 +89,16 @@ class Searches:
     async def close(self) -> None:
         """Returns when no prover and no file is left."""
         self._closing = asyncio.get_running_loop().create_future()
+        if self._weighing:
+            self._weighing.cancel()
         self._channel.shutdown(socket.SHUT_WR)
         await self._closing
 
-    def _launch(self) -> None:
-        self._channel, theirs = socket.socketpair()
-        self._pid = spawn_module(f"{__package__}.supervisor", theirs, self.scratch, *self._provers)
+    def _launch(self, scratch: str | None) -> None:
+        self._channel, self._pid, self.scratch = start_supervisor(scratch, self._provers)
         self._frames = Frames()
-        self._orders.clear()
+        self._orders = []
+        self._send("confine", self._running_memory)
         asyncio.get_running_loop().add_reader(self._channel.fileno(), self._receive)
 
     def _send(self, *order: object) -> None:
@@ -118,8 +125,22 @@ class Searches:
         if search.limit is None:
             self._paused[search] = held, seconds
         search.listener(max(seconds, reached or 0), None)
+        if self._weighing:
+            self._evict()
+        else:
+            self._weigh()
+
+    def _weigh(self) -> None:
+        """Paused searches hold at most as much as they leave available, whoever else wants it."""
+        held = self.paused()[1]
+        self._room = min(self._paused_memory, (available_memory() + held) // 2)
+        self._evict()
+        loop = asyncio.get_running_loop()
+        self._weighing = loop.call_later(_WEIGHING, self._weigh) if self._paused else None
+
+    def _evict(self) -> None:
         paused = self._paused
-        while len(paused) > MAX_PAUSED or sum(size for size, _ in paused.values()) > self._room:
+        while len(paused) > MAX_PAUSED or self.paused()[1] > max(self._room, 0):
             # Evict the search that is cheapest to repeat for the memory that it frees.
             evicted = min(paused, key=lambda each: paused[each][1] / (paused[each][0] + 1))
             self.kill(evicted)
@@ -129,12 +150,13 @@ class Searches:
         """The supervisor is gone. If it was killed, its provers died with it and start again."""
         asyncio.get_running_loop().remove_reader(self._channel.fileno())
         self._channel.close()
-        os.waitpid(self._pid, 0)
+        with suppress(ChildProcessError):  # if our caller ignores SIGCHLD, so do we
+            os.waitpid(self._pid, 0)
         if self._closing:
             if not self._closing.done():
                 self._closing.set_result(None)
             return
-        self._launch()
+        self._launch(self.scratch)
         for search in list(self._searches.values()):
             self._forget(search)
             search.listener(0.0, None)

@@ -5,6 +5,7 @@ it kills the provers and removes their files.
 
     in   ("start", key, arguments, embedded, forks, input, output, memory)
          ("resume", key, seconds)  ("pause", key)  ("kill", key)  ("remove", folder)
+         ("confine", bytes that the running provers may hold together)
     out  ("paused", key, seconds, bytes held, the limit reached or None)
          ("ended", key, seconds, exit code)
 """
@@ -26,6 +27,9 @@ from ..machine import children, resident
 from .children import LIFELINE, STACK, Frames, frame, limit, signal_group, tie
 
 MAX_OUTPUT = 256 * 2**20
+MEMORY_OUT = 137  # the exit code of a prover that we killed for its memory
+_IGNORED = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
+_WEIGHING = 0.1  # seconds
 
 
 class _Child:
@@ -48,6 +52,8 @@ class _Supervisor:
     def __init__(self, channel: socket.socket) -> None:
         self.channel = channel
         self.children: dict[int, _Child] = {}
+        self.room = sys.maxsize
+        self.weighed = time.monotonic()
 
     def serve(self) -> None:
         woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -69,14 +75,28 @@ class _Supervisor:
 
     def enforce_limits(self) -> float | None:
         """Pause whatever has had its time; returns how long until the next can have."""
+        if time.monotonic() > self.weighed + _WEIGHING:
+            self.weigh()
         waits = []
         for child in self.children.values():
             if child.since:
                 if (left := child.limit - child.seconds()) > 0.0005:
-                    waits.append(min(left, 60))
+                    waits.append(min(left, _WEIGHING))
                 else:
                     self.pause(child.key, child.limit)
         return min(waits, default=None)
+
+    def weigh(self) -> None:
+        """Each has its own limit, but on a small machine these add up to more than there is."""
+        self.weighed = time.monotonic()
+        sizes = {child: child.memory() for child in self.children.values() if child.since}
+        while sum(sizes.values()) > self.room:
+            del sizes[largest := max(sizes, key=sizes.__getitem__)]
+            self.channel.sendall(frame(("ended", largest.key, largest.seconds(), MEMORY_OUT)))
+            self.kill(largest.key)
+
+    def confine(self, room: int) -> None:
+        self.room = room
 
     def start(
         self,
@@ -166,12 +186,14 @@ def _fork_cvc5(options: Sequence[str], source: str, output: str, lifeline: int) 
     from ..provers import cvc5_run
 
     if pid := os.fork():
-        os.setpgid(pid, pid)
+        with suppress(ProcessLookupError):
+            os.setpgid(pid, pid)
         return pid
     code = 1
     try:
         signal.set_wakeup_fd(-1)
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for number in _IGNORED:
+            signal.signal(number, signal.SIG_DFL)
         os.dup2(lifeline, LIFELINE)
         for target, path, flags, mode in _redirections(source, output):
             os.dup2(os.open(path, flags, mode), target)
@@ -196,7 +218,9 @@ def _adopt_orphans() -> None:
 def main() -> None:
     scratch = sys.argv[1]
     os.closerange(3, 2**31 - 1)
-    signal.signal(signal.SIGTERM, lambda *_: None)  # only the channel ends us, and so we clean up
+    for number in _IGNORED:
+        signal.signal(number, lambda *_: None)  # only the channel ends us, and so we clean up
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
     limit(resource.RLIMIT_STACK, STACK)
     limit(resource.RLIMIT_CORE, 0)
     limit(resource.RLIMIT_FSIZE, MAX_OUTPUT)

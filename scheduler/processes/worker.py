@@ -47,9 +47,9 @@ def serve(open_session: Callable[[Any], object]) -> None:
             if method is None:
                 sessions.pop(key, None)
                 continue
-            if opening is not None:
-                sessions[key] = open_session(opening)
             try:
+                if opening is not None:
+                    sessions[key] = open_session(opening)
                 try:
                     calling = True
                     reply = True, getattr(sessions[key], method)(*arguments)

@@ -16,13 +16,12 @@ from proofrace.scheduler.records import Status
 
 from .. import entry, forwarding, settings
 from ..local import prove_locally
-from ..proving import blank_result
+from ..proving import blank_result, early
 from ..records import LANGUAGES, Progress, Request, Result, exit_code, language_of
 from ..rendering import render
 from . import options as shared
 
 CLEAR_LINE = "\r\x1b[K"
-_EXIT_SECONDS = 0.02  # of the budget, kept for printing and leaving
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -97,10 +96,6 @@ def is_pipe(source: Source) -> bool:
     """Can it be read only once, or only by the process that named it?"""
     path = os.path.normpath(os.path.join(source.folder, source.path))
     return source.path == "-" or path.startswith(("/dev/", "/proc/")) or not os.path.isfile(path)
-
-
-def early(started: float, budget: float) -> float:
-    return started - min(_EXIT_SECONDS, budget / 10)
 
 
 def output(result: Result, options: argparse.Namespace) -> bytes:

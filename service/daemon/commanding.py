@@ -1,6 +1,7 @@
 """The daemon's half of the thin client: it parses `prove`'s arguments and renders the result."""
 
 import argparse
+import os
 import time
 from collections.abc import Awaitable, Callable
 from functools import cache
@@ -9,6 +10,7 @@ from typing import NoReturn
 from ..commands import prove
 from ..forwarding import BUDGET, DECLINED, EXIT, PROGRESS, READ, SAY
 from ..protocol import CallError, Code
+from ..proving import early
 from ..records import Progress, Result, exit_code
 from . import parameters
 from .connection import Call
@@ -56,9 +58,9 @@ async def _run(
     say(BUDGET + repr(request.budget).encode())
     confined = policy.roots_for(given) is not None
     if "problem" not in given and (confined or prove.is_pipe(request.source)):
-        return READ + options.file.encode(errors="surrogateescape")
+        return READ + os.fsencode(options.file)
     spent = max(0.0, time.time() - float(given["started"]))
-    started = prove.early(call.received - spent, request.budget)
+    started = early(call.received - spent, request.budget)
     given["memory"] = request.memory and given.get("memory", True)
     columns = int(given.get("columns", 0))
 

@@ -190,10 +190,12 @@ class Connection(asyncio.Protocol):
         self.tasks.remove(task)
         for load in (self._load, self.user.load):
             load.add(-1, -size)
-        error = CallError(Code.CANCELLED, "cancelled") if task.cancelled() else task.exception()
-        if error and not isinstance(error, CallError):
-            _log.error("call failed", error=type(error).__name__, client=self.pid)
-            error = CallError(Code.FAILED, f"proofrace failed: {error!r}")
+        cause = CallError(Code.CANCELLED, "cancelled") if task.cancelled() else task.exception()
+        if cause is None or isinstance(cause, CallError):
+            error = cause
+        else:
+            _log.error("call failed", error=type(cause).__name__, client=self.pid)
+            error = CallError(Code.FAILED, f"proofrace failed: {cause!r}")
         if number is not None:
             del self._numbered[number]
             self._reply(number, error, None if error else task.result())

@@ -16,7 +16,7 @@ from proofrace.scheduler.runner import Runner
 from .. import entry, protocol
 from ..local import UsageError, usable
 from ..protocol import NOTIFICATION, CallError, Code, DaemonStatus, RequestStatus
-from ..proving import name_of, prove
+from ..proving import early, name_of, prove
 from ..records import Progress, Request, Result
 from . import parameters
 from .commanding import command
@@ -57,8 +57,9 @@ class Daemon:
                 connection.send([NOTIFICATION, "progress", [call.number, progress]])
 
         request = parameters.request_from(given, self._folder_of(connection))
+        started = early(call.received, request.budget)
         return await self.answer(
-            connection, request, given, call.received, watch if given.get("progress") else None
+            connection, request, given, started, watch if given.get("progress") else None
         )
 
     async def library(self, call: Call) -> str:

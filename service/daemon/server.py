@@ -15,7 +15,6 @@ from itertools import count
 import aiofiles
 import structlog
 import uvloop
-from aiofiles.ospath import wrap
 from proofrace.features.source import Source
 from proofrace.portfolios import portfolio
 from proofrace.portfolios.answers import translation, write_whole
@@ -125,7 +124,7 @@ async def _load_portfolio(daemon: Daemon, path: str | None) -> None:
         await asyncio.to_thread(portfolio.load, path)
         copy = os.path.join(daemon.pool.searches.scratch, f"portfolio-{next(_copies)}.json")
         async with aiofiles.open(path, "rb") as file:
-            await wrap(write_whole)(copy, await file.read())
+            await asyncio.to_thread(write_whole, copy, await file.read())
         await asyncio.to_thread(portfolio.load, copy)
         daemon.policy = daemon.policy._replace(portfolio=copy)
 

@@ -1,12 +1,12 @@
 """Who may call, and what each user holds in the daemon. No user's limits touch another's."""
 
+import asyncio
 import os
 from collections import Counter, OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
 
-from aiofiles.ospath import wrap
 from proofrace.portfolios.answers import Answers, write_whole
 
 from .. import settings
@@ -45,8 +45,8 @@ class Libraries:
         self._in_use: Counter[str] = Counter()
 
     async def add(self, text: bytes) -> str:
-        name = await wrap(_name)(text)
-        await wrap(write_whole)(self._path(name), text)
+        name = await asyncio.to_thread(_name, text)
+        await asyncio.to_thread(write_whole, self._path(name), text)
         sizes = self._sizes
         sizes[name] = len(text)
         sizes.move_to_end(name)
