@@ -7,7 +7,7 @@ from proofrace.features.source import Source
 from proofrace.scheduler.provers import Prover
 from proofrace.scheduler.records import Slice
 
-SESSION = "proofrace.portfolios.session"  # the module that workers run
+SESSION = "proofrace.portfolios.dispatch"  # the module that workers run
 
 
 class Opening(NamedTuple):
@@ -44,3 +44,4 @@ class Evidence(NamedTuple):
 
 
 CORE = "ListOfFormulae"
+RESPONSES = "Responses"  # to the requests that follow an SMT-LIB script's (check-sat)
