@@ -1,0 +1,1 @@
+"""Run proofrace side by side with its peers, and compare them."""
