@@ -4,9 +4,21 @@ from collections.abc import Iterable, Sequence
 
 from ..logic import Binding, Formula, Term, Type, sorts_in
 from ..theory import Entry, Theory
+from ..tptp.printer import _equation
 from ..traits import Trait
 
 Stated = tuple[str, str, Term]  # an entry's name, role and term
+
+
+class TooLarge(Exception):
+    """The encoding would outgrow its bounds, so it does not apply."""
+
+
+def support(theory: Theory) -> dict[str, Term]:
+    """The axioms that give our own symbols their meaning. Proofs need not cite them."""
+    return {
+        name: _equation(name, each) for name, each in theory.definitions.items()
+    } | theory.axioms
 
 
 def rebuild(
@@ -33,3 +45,12 @@ def forall(bound: Sequence[Binding], body: Term) -> Term:
 
 def conjunction(parts: Sequence[Term]) -> Term:
     return ("&", *parts) if len(parts) > 1 else parts[0] if parts else "$true"
+
+
+def parts_of(term: Term) -> tuple[str, tuple[Term, ...]]:
+    """The head and the arguments of a term that is no binder."""
+    return (term, ()) if isinstance(term, str) else (term[0], term[1:])
+
+
+def call(head: str, arguments: Sequence[Term]) -> Term:
+    return (head, *arguments) if arguments else head
