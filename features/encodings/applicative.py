@@ -7,13 +7,13 @@ All added axioms hold in the intended model, where those sorts are the function 
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..logic import Term, Type, arrow, symbol_traits, unarrow, union
+from ..logic import Term, Type, arrow, equal, unarrow
 from ..theory import Theory
 from ..traits import Trait
 from .lifting import Lifter
 from .preparing import prepare
-from .rewriting import Stated, call, forall, parts_of, rebuild, support
-from .terms import CONNECTIVES, Terms, equal
+from .rewriting import Stated, bound_by, call, forall, parts_of, rebuild, support
+from .terms import CONNECTIVES, Terms
 
 BEYOND = Trait.HIGHER_ORDER | Trait.BOOLEAN_TERMS
 _BOOL, _HOLDS, _TRUE, _FALSE = "zq_bool", "zq_holds", "zq_true", "zq_false"
@@ -57,7 +57,6 @@ def flatten(
     # Higher-order goals seldom need "there are only two Booleans", and it slows E's search.
     encoder.close(extensional, extensional or not theory.traits & Trait.HIGHER_ORDER)
     traits = theory.traits & ~BEYOND | Trait.TYPED | Trait.QUANTIFIED
-    traits |= union(map(symbol_traits, encoder.symbols.values()))
     sorts = theory.sorts | dict.fromkeys(encoder.sorts.values(), 0)
     return rebuild(theory, stated, encoder.axioms, encoder.symbols, traits, sorts)
 
@@ -89,7 +88,7 @@ class _Encoder:
     def formula(self, term: Term) -> Term:
         head = term[0]
         if head in ("!", "?"):
-            bound = tuple((name, self.sort(type_)) for name, type_ in term[1])  # type: ignore[misc]
+            bound = tuple((name, self.sort(type_)) for name, type_ in bound_by(term))
             return (head, bound, self.formula(term[2]))
         if head in CONNECTIVES:
             return (head, *[self.formula(part) for part in term[1:]])
@@ -109,7 +108,8 @@ class _Encoder:
         arguments = [self.term(part) for part in parts]
         if not head[0].isalpha():
             return call(head, arguments)
-        direct, result = 0, head
+        direct = 0
+        result: Term = head
         if head[0].islower():
             direct = min(len(parts), self.arities.get(head, len(parts)))
             result = call(self.version(head, direct), arguments[:direct])

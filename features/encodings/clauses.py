@@ -9,8 +9,7 @@ import re
 from ..logic import Term, Type, arrow, unarrow
 from ..theory import Theory
 from ..tptp.parser import parse
-from ..traits import Trait
-from .rewriting import conjunction, forall, rebuild
+from .rewriting import bound_by, conjunction, forall, rebuild
 
 _STEP = re.compile(r"^(?:fof|tff|cnf|tcf)\((\w+), (\w+), (.*)$", re.MULTILINE)
 _PARENT = re.compile(r"[\[ ](\w+)(?=[\],])")
@@ -54,7 +53,7 @@ def read_clauses(theory: Theory, derivation: str) -> Theory | None:
         if name in groups
     ]
     axioms = {"zq_clauses": conjunction(groups[""])} if "" in groups else {}
-    traits = theory.traits | Trait.QUANTIFIED | Trait.FUNCTIONS
+    traits = theory.traits
     return rebuild(theory, stated, axioms, reader.symbols, traits)
 
 
@@ -84,7 +83,7 @@ class _Reader:
     def clause(self, tree: Term) -> Term:
         self.declared, self.bound = {}, {}
         while tree[0] == "!":
-            self.declared |= {name: sort or "$i" for name, sort in tree[1]}  # type: ignore[misc]
+            self.declared |= {name: sort or "$i" for name, sort in bound_by(tree)}
             tree = tree[2]
         trees = tree[1:] if tree[0] == "|" else [tree]
         literals = [self.literal(part) for part in trees]

@@ -3,6 +3,7 @@
 from ..logic import BINDERS, Term, subterms
 from ..theory import Theory
 from .applicative import applies, flatten, prepared
+from .rewriting import bound_by
 from .terms import Terms
 
 
@@ -22,7 +23,7 @@ def first_order(theory: Theory) -> Theory | None:
 
 def _is_first_order(terms: Terms, formula: Term) -> bool:
     for part in subterms(formula):
-        if part[0] in BINDERS and any(type_[0] == ">" for _, type_ in part[1]):  # type: ignore[misc]
+        if part[0] in BINDERS and any(type_[0] == ">" for _, type_ in bound_by(part)):
             return False
         if terms.type_of(part)[0] == ">":
             return False

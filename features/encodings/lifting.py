@@ -11,9 +11,9 @@ variables.
 
 from collections.abc import Sequence
 
-from ..logic import BINDERS, Binding, Term, Type, arrow
-from .rewriting import call, forall, parts_of
-from .terms import CONNECTIVES, Terms, ends_in, equal
+from ..logic import BINDERS, Binding, Term, Type, arrow, equal
+from .rewriting import bound_by, call, forall, parts_of
+from .terms import CONNECTIVES, Terms, ends_in
 
 
 class Lifter:
@@ -45,7 +45,7 @@ class Lifter:
 
     def quantifier(self, term: Term) -> Term:
         """![X]: F is all(^[X]: F)."""
-        (name, type_), *rest = term[1]  # type: ignore[misc]
+        (name, type_), *rest = bound_by(term)
         body = (term[0], tuple(rest), term[2]) if rest else term[2]
         predicate = self.term(self.shortened(name, body) or ("^", ((name, type_),), body))
         meaning = (term[0], (("Y", type_),), ("P0", "Y"))
@@ -70,9 +70,9 @@ class Lifter:
                 arguments.append(part)
                 return f"P{len(arguments) - 1}"
             if part[0] in BINDERS:
-                bound = [(local.setdefault(v, f"Y{len(local)}"), t) for v, t in part[1]]  # type: ignore[misc]
+                bound = [(local.setdefault(v, f"Y{len(local)}"), t) for v, t in bound_by(part)]
                 body = skeleton(part[2])
-                for name, _ in part[1]:  # type: ignore[misc]
+                for name, _ in bound_by(part):
                     del local[name]
                 return (part[0], tuple(bound), body)
             head, rest = parts_of(part)
@@ -110,13 +110,18 @@ class Lifter:
         key = *parameters, meaning
         if key not in self._known:
             name = self._known[key] = f"zq_lambda{len(self._known)}"
-            closed = ("!", tuple((f"P{i}", t) for i, t in enumerate(parameters)), ("~", meaning))
-            _, bound, (_, meaning) = self.terms.normal(closed)  # type: ignore[misc]
+            closed: Term = (
+                "!",
+                tuple((f"P{i}", t) for i, t in enumerate(parameters)),
+                ("~", meaning),
+            )
+            closed = self.terms.normal(closed)
+            bound, meaning = bound_by(closed), closed[2][1]
             type_ = self.terms.type_of(meaning)
             self.terms.types[name] = arrow(parameters, type_)
             self.arities[name] = len(parameters)
             if meaning[0] == "^":
-                bound, meaning = (*bound, *meaning[1]), meaning[2]
+                bound, meaning = (*bound, *bound_by(meaning)), meaning[2]
             left = call(name, [variable for variable, _ in bound])
             equation = equal(left, meaning, self.terms.type_of(meaning))
             self.axioms[name] = self.formula(forall(bound, equation))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..logic import BINDERS, Term, Type, instantiate, subterms
 from ..theory import Theory
 from ..traits import Trait
-from .rewriting import Stated, call, conjunction, parts_of, rebuild, support
+from .rewriting import Stated, bound_by, call, conjunction, parts_of, rebuild, support
 
 ROUNDS = 4
 PER_ROUND = 6  # new instances of one formula
@@ -103,7 +103,7 @@ def _scheme(name: str, role: str, term: Term, sorts: dict[str, int]) -> _Scheme:
     uses: dict[Use, None] = {}
     for part in subterms(term):
         if part[0] in BINDERS:
-            for _, type_ in part[1]:  # type: ignore[misc]
+            for _, type_ in bound_by(part):
                 if type_ == "$tType":
                     raise _Unsupported
                 if type_ != "$o" and type_[0] != ">":
@@ -219,7 +219,7 @@ def _patterns(scheme: _Scheme) -> list[tuple[Use, set[str]]]:
         leaf
         for part in (subterms(scheme.term) if set(scheme.variables) - mentioned else ())
         if part[0] in BINDERS
-        for leaf in _leaves(type_ for _, type_ in part[1])  # type: ignore[misc]
+        for leaf in _leaves(type_ for _, type_ in bound_by(part))
     }
     rest = [each for each in scheme.variables if each in mentioned and each not in told]
     return patterns + [((_ANY, (each,)), {each}) for each in rest]
@@ -248,7 +248,9 @@ class _Mangler:
         if term[0] == "#":
             return term
         if term[0] in BINDERS:
-            bound = [(name, self.type(instantiate(type_, values))) for name, type_ in term[1]]  # type: ignore[misc]
+            bound = [
+                (name, self.type(instantiate(type_, values))) for name, type_ in bound_by(term)
+            ]
             return (term[0], tuple(bound), self.term(term[2], values))
         head, parts = parts_of(term)
         if (type_ := self.declared.get(head)) is not None:

@@ -4,9 +4,9 @@
 f = g               ![X]: f(X) = g(X), beside the equation or in its place
 """
 
-from ..logic import Term, subterms, unarrow
+from ..logic import Term, equal, subterms, unarrow
 from .rewriting import forall
-from .terms import CONNECTIVES, Terms, equal
+from .terms import CONNECTIVES, Terms
 
 MAX_CASES = 12  # Boolean variables that are split in one formula
 _OPPOSITE = {"$true": "$false", "$false": "$true"}

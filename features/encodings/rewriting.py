@@ -1,8 +1,9 @@
 """What the encodings share: building terms, and making a theory of rewritten ones."""
 
 from collections.abc import Iterable, Sequence
+from typing import cast
 
-from ..logic import Binding, Formula, Term, Type, sorts_in
+from ..logic import Binding, Formula, Term, Type, sorts_in, symbol_traits
 from ..theory import Entry, Theory
 from ..tptp.printer import _equation
 from ..traits import Trait
@@ -33,6 +34,9 @@ def rebuild(
     sorts = dict(old.sorts if sorts is None else sorts)
     for type_ in dict.fromkeys(symbols.values()):
         sorts.update(sorts_in(type_))
+        traits |= symbol_traits(type_)
+    if traits & Trait.RATIONALS:  # new axioms and instances may range over them
+        traits |= Trait.RATIONAL_VARIABLES | Trait.RATIONAL_SYMBOLS
     entries = [
         Entry(name, role, Formula(term, symbols, traits, {}, {}, {})) for name, role, term in stated
     ]
@@ -50,6 +54,10 @@ def conjunction(parts: Sequence[Term]) -> Term:
 def parts_of(term: Term) -> tuple[str, tuple[Term, ...]]:
     """The head and the arguments of a term that is no binder."""
     return (term, ()) if isinstance(term, str) else (term[0], term[1:])
+
+
+def bound_by(binder: Term) -> tuple[Binding, ...]:
+    return cast(tuple[Binding, ...], binder[1])
 
 
 def call(head: str, arguments: Sequence[Term]) -> Term:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..logic import BINDERS, Binding, Term, Type, arrow
 from ..tptp.arithmetic import COMPARISONS, CONVERSIONS, TESTS
-from .rewriting import TooLarge, call
+from .rewriting import TooLarge, bound_by, call
 
 CONNECTIVES = frozenset({"~", "&", "|", "=>", "<=>"})
 MAX_STEPS = 2_000_000  # for one theory
@@ -82,9 +82,9 @@ class Terms:
             if head in BINDERS:
                 if not stack:
                     return self._bind(term, scope)
-                (name, _), *rest = term[1]
+                (name, _), *rest = bound_by(term)
                 scope = {**scope, name: stack.pop()}
-                term = ("^", rest, term[2]) if rest else term[2]
+                term = ("^", tuple(rest), term[2]) if rest else term[2]
                 continue
             if head == "#":
                 return term
@@ -92,7 +92,7 @@ class Terms:
                 stack += [(part, scope) for part in term[:1:-1]]
                 term = term[1]
                 continue
-            value = scope.get(head, head)
+            value: str | Closure = scope.get(head, head)
             if head in self.definitions:
                 self.unfolded[head] = None
                 value = self.definitions[head], {}
@@ -110,7 +110,7 @@ class Terms:
     def _bind(self, term: Term, scope: dict[str, Any]) -> Term:
         self.spend(len(scope) // 64)
         scope, bound = dict(scope), []
-        for name, type_ in term[1]:  # type: ignore[misc]
+        for name, type_ in bound_by(term):
             bound.append(self.variable(type_))
             scope[name] = bound[-1][0]
         body = self._reduce(term[2], scope, [])
@@ -129,7 +129,3 @@ class Terms:
 def ends_in(term: Term, variable: str) -> bool:
     """Is this a symbol or a variable, applied last to `variable`?"""
     return isinstance(term, tuple) and term[-1] == variable and term[0][0].isalpha()
-
-
-def equal(left: Term, right: Term, type_: Type) -> Term:
-    return ("<=>" if type_ == "$o" else "=", left, right)

@@ -19,7 +19,7 @@ MAX_BUILT = 1024  # integers up to this are defined from 1 by addition
 MAX_PAIRWISE = 12  # more numerals than this are compared with their neighbours only
 MAX_BITS = 256  # of operands that are evaluated
 
-_INTERPRETED = Trait.ARITHMETIC | Trait.NONLINEAR | Trait.IRRATIONALS
+_KEPT = Trait.BOOLEAN_TERMS | Trait.HIGHER_ORDER | Trait.QUANTIFIED
 _LOGICAL = frozenset({"$true", "$false", "$distinct"})
 _EVALUATED: dict[str, Callable[..., Fraction]] = {
     "$sum": operator.add,
@@ -37,7 +37,7 @@ def uninterpreted(theory: Theory) -> Theory | None:
     for sort, values in list(encoder.numerals.items()):
         if facts := _facts(set(values), sort):
             axioms[f"zq_numerals_{sort[1:]}"] = conjunction([encoder.plain(f) for f in facts])
-    traits = theory.traits & ~_INTERPRETED | Trait.TYPED | Trait.FUNCTIONS
+    traits = theory.traits & _KEPT | Trait.TYPED
     return rebuild(theory, stated, axioms, encoder.symbols, traits, encoder.sorts)
 
 
