@@ -26,6 +26,8 @@ from .session import Session
 # The script was probably written for an SMT solver's defaults, so they go first.
 _DEFAULTS = Slice(Strategy("cvc5-default", "cvc5", (), complete=True), "all", 0.5)
 _SLICE_SECONDS = 0.25
+# Our own printing, for a script that oversteps its logic or declares a name that cvc5 reserves.
+_TRANSLATED = _DEFAULTS._replace(view="translated", seconds=0.1)
 
 
 class ScriptSession:
@@ -79,7 +81,7 @@ class ScriptSession:
         first = [_DEFAULTS] if "cvc5" in self.opening.provers else []
         if self.tptp:
             plan = self.tptp.plan(portfolio_path)
-            return plan._replace(schedule=first + plan.schedule)
+            return plan._replace(schedule=first + [_TRANSLATED] * len(first) + plan.schedule)
         if not first:
             path = self.opening.source.path
             self.check()
@@ -98,7 +100,9 @@ class ScriptSession:
             return self._print(only, folder)
         if not (self.tptp and self.translation):
             return None
-        if only is not None:  # cvc5's cores do not list the definitions
+        if selection == _TRANSLATED.view:
+            view = "all"
+        elif only is not None:  # cvc5's cores do not list the definitions
             premises = ",".join(map(str, sorted(only.union(self.translation.definitions))))
             view = f"only:{premises}{plus}{encodings}"
         return self.tptp.prepare(view, language, folder)
@@ -120,7 +124,8 @@ class ScriptSession:
         else:
             return None
         premises = sorted(core - {script.goal})
-        return Evidence(premises, script.names(core), False, RESPONSES, script.responses(core))
+        used = [name.strip("|") for name in script.names(core)]
+        return Evidence(premises, used, False, RESPONSES, script.responses(core))
 
     def remember(self, *proof: Any) -> list[str]:
         return self.tptp.remember(*proof) if self.tptp else []

@@ -6,6 +6,7 @@ Options, attributes other than patterns, and requests for output never reach a p
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ..source import BadInput
@@ -147,7 +148,7 @@ def _require_known(file: File, command: Command, asked: bool) -> None:
 
 def _attributes(term: Expression) -> Iterator[tuple[str, Any]]:
     if isinstance(term, list) and term[:1] == ["!"]:
-        for keyword, value in zip(term[2:], term[3:], strict=False):
+        for keyword, value in pairwise(term[2:]):
             if isinstance(keyword, str) and keyword[0] == ":":
                 yield keyword, value
 

@@ -27,7 +27,7 @@ _UNARY = {
     "is_int": ("$is_int", REAL, BOOL),
 }
 _DIVISIONS = {"/": ("$quotient", REAL), "div": ("$quotient_e", INT), "mod": ("$remainder_e", INT)}
-_MOST_FOLDED = 1000  # operands of an operator that nests to the left
+_MOST_OPERANDS = 500  # of a division, which nests, and of distinct, which is spelt out in pairs
 
 
 class Foreign(Exception):
@@ -162,6 +162,7 @@ class Terms:
         local, operands = self._share(operands) if chained else ([], operands)
         texts, sort = _alike(operands)
         if name == "distinct":
+            require(len(texts) <= _MOST_OPERANDS)
             if len(texts) == 2:
                 return ["(~ ", equation(texts[0], texts[1], sort), ")"]
             return "$false" if sort == BOOL else call("$distinct", texts)
@@ -208,7 +209,7 @@ def _connective(name: str, texts: list[Text]) -> Text:
 
 def _arithmetic(name: str, operands: list[Typed]) -> Typed:
     if name in _DIVISIONS:
-        require(2 <= len(operands) <= (2 if name == "mod" else _MOST_FOLDED))
+        require(2 <= len(operands) <= (2 if name == "mod" else _MOST_OPERANDS))
         operation, sort = _DIVISIONS[name]
         text, *divisors = [fit(each, sort) for each in operands]
         for divisor in divisors:
