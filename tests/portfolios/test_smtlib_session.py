@@ -93,3 +93,12 @@ def test_workers_do_not_load_the_reader_for_tptp():
     loaded = subprocess.check_output([sys.executable, "-Pc", code], text=True).split()
     assert "proofrace.portfolios.session" in loaded
     assert "proofrace.features.smtlib.expressions" not in loaded
+
+
+def test_prove_answers_a_script_in_its_own_language(tmp_path):
+    (path := tmp_path / "goal.smt2").write_text(SYLLOGISM)
+    command = [sys.executable, "-Pc", "from proofrace.service.entry import prove; prove()", path]
+    assert subprocess.check_output(command, text=True) == "unsat\n(|all men| goal)\n"
+    path.write_text("(push 1)")
+    refused = subprocess.run(command, capture_output=True, text=True)
+    assert refused.returncode == 2 and refused.stdout.startswith(f'(error "{path}:1:1: incremental')
