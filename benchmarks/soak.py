@@ -55,7 +55,11 @@ def draw(chance, library):
 
 
 def outcome(error, result):
-    return error[0] if error else [result["status"], *sorted(result["used"], key=by_number)]
+    return (
+        [error.partition(":")[0]]
+        if error
+        else [result["status"], *sorted(result["used"], key=by_number)]
+    )
 
 
 def by_number(name):

@@ -96,6 +96,8 @@ class Shares(Generic[C]):
 
     def share(self, cores: int, held: Iterable[C] = ()) -> Counter[C]:
         """Hand out cores one at a time. Claims in `held` keep one."""
+        if cores > 1:
+            self._settle()
         granted = Counter(held)
         had = Counter(self._queues[claim.priority, claim.client] for claim in granted)
         express = cores // 2 or int(self._elapsed / QUANTUM % 4 < 3)  # one core: split in time
@@ -122,6 +124,15 @@ class Shares(Generic[C]):
                 express -= not ranked[1]
             heapreplace(heap, (rank(priority, queue), order, priority, queue))
         return granted
+
+    def _settle(self) -> None:
+        """Once no fresh claim waits, what the express cores took is owed to nobody."""
+        for priority in Priority:
+            queues = [queue for key, queue in self._queues.items() if key[0] is priority]
+            if queues and all(queue.entries[0][2].served >= FRESH for queue in queues):
+                mean = sum(queue.lead for queue in queues) / len(queues)
+                for queue in queues:
+                    queue.lead -= mean
 
     def _unlist(self, claim: C) -> _Queue[C]:
         queue = self._queues[claim.priority, claim.client]

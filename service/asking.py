@@ -1,14 +1,13 @@
 """Answer a request wherever is best: through the daemon, or else on a pool of our own."""
 
-import asyncio
 import os
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, cast
 
-from . import address
-from .local import prove_locally
+from . import address, entry
 from .protocol import CallError
 from .records import Progress, Request, Result
 
@@ -29,6 +28,12 @@ def ask(request: Request, watch: Callable[[Progress], None] | None = None) -> Re
             with Client() as client:
                 call = parameters(request) | {"progress": watch is not None}
                 return cast(Result, client.call("prove", call, watch, request.budget + _GRACE))
+    if "threading" not in sys.modules:  # so no thread runs, and asyncio is yet to be imported
+        entry.get_ahead()
+    import asyncio
+
+    from .local import prove_locally
+
     return asyncio.run(prove_locally(request, started, watch))
 
 

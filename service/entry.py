@@ -28,7 +28,8 @@ def _prove(arguments: list[str], program: str) -> int:
 
         if (code := forward(arguments, STARTED)) is not None:
             return code
-        _get_ahead()
+        sys.modules["ssl"] = None  # type: ignore[assignment]  # asyncio does without
+        get_ahead()
         from .commands import run
 
         return run("prove", arguments, program)
@@ -43,17 +44,14 @@ def _keep_bytecode() -> None:
     sys.dont_write_bytecode = False
 
 
-def _get_ahead() -> None:
-    """Most of a small problem's time goes on imports. Do the shared ones once, the rest at once."""
+def get_ahead() -> None:
+    """Call it on the way to a local pool. Most of a small problem's time goes on imports."""
     import gc
 
-    gc.disable()
-    sys.modules["ssl"] = None  # type: ignore[assignment]  # asyncio does without
     from proofrace.portfolios.records import SESSION
     from proofrace.scheduler.processes.starting import fork_ahead
 
     gc.freeze()
-    gc.enable()
     fork_ahead(SESSION)
 
 

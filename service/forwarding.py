@@ -74,7 +74,7 @@ def _converse(channel: _socket.socket, arguments: list[str], started: float) -> 
         "columns": str(os.get_terminal_size(2).columns or 80) if os.isatty(2) else None,
         "surroundings": address.surroundings(),
     }
-    channel.settimeout(_PATIENCE)
+    channel.settimeout(_patience(arguments))
     channel.sendall(_pack([2, "command", [call]]))
     deadline = started
     while _receive(channel, len(SAY)) == SAY:
@@ -89,6 +89,15 @@ def _converse(channel: _socket.socket, arguments: list[str], started: float) -> 
             return said
         channel.settimeout(max(0, deadline - time.monotonic()) + _GRACE)
     return b""
+
+
+def _patience(arguments: list[str]) -> float:
+    """A hung daemon may cost half the budget. This is only a glance at it; the daemon parses."""
+    try:
+        budget = float(" ".join(arguments).partition("--budget")[2][1:].split()[0])
+    except (IndexError, ValueError):
+        return _PATIENCE
+    return min(budget / 2, _PATIENCE) if budget > 0 else _PATIENCE
 
 
 def _receive(channel: _socket.socket, size: int) -> bytes:

@@ -1,6 +1,6 @@
 """What the daemon and its typed clients share. docs/protocol.md is the reference."""
 
-from enum import IntEnum
+from enum import StrEnum, auto
 from typing import Literal, TypedDict
 
 VERSION = 1
@@ -8,23 +8,29 @@ CALL, REPLY, NOTIFICATION = 0, 1, 2
 MAX_MESSAGE = 64 * 2**20  # bytes
 
 
-class Code(IntEnum):
-    MALFORMED = 1
-    UNKNOWN_METHOD = 2
-    BAD_PARAMETER = 3
-    LIMIT = 4
-    CANCELLED = 5
-    DRAINING = 6
-    DECLINED = 7  # a local run would do something else
-    FAILED = 8
+class Code(StrEnum):
+    MALFORMED = auto()
+    UNKNOWN_METHOD = auto()
+    BAD_PARAMETER = auto()
+    LIMIT = auto()
+    CANCELLED = auto()
+    DRAINING = auto()
+    DECLINED = auto()  # a local run would do something else
+    FAILED = auto()
 
 
 class CallError(Exception):
-    """The daemon refused a call. A bad problem is a result, not this."""
+    """The daemon refused a call. A bad problem is a result, not this.
 
-    def __init__(self, code: int, message: str) -> None:
-        super().__init__(message)
+    On the wire it is the string `code: message`, which every stock client can show.
+    """
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
         self.code, self.message = code, message
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message}"
 
 
 class Options(TypedDict, total=False):

@@ -16,14 +16,15 @@ from proofrace.scheduler.runner import Runner
 
 from . import refining
 from .explaining import explain
-from .records import Progress, Request, Result
+from .records import Progress, Request, Result, blank_result
 from .refining import Answer
+
+__all__ = ["blank_result", "prove"]
 
 if TYPE_CHECKING:  # only the daemon keeps answers
     from proofrace.portfolios.answers import Answers
 
 _PROGRESS_EVERY = 0.2
-_REPLY_SECONDS = 0.02
 
 
 async def prove(
@@ -60,33 +61,6 @@ async def prove(
     if tried is not None and job.race:
         tried.update(job.race.history())
     return job.finish(pool.loop.time() - started)
-
-
-def early(started: float, budget: float) -> float:
-    """A start that leaves the end of the budget for the answer to reach the caller."""
-    return started - min(_REPLY_SECONDS, budget / 10)
-
-
-def name_of(path: str) -> str:
-    name = os.path.splitext(os.path.basename(path))[0]
-    return "".join(c if c.isprintable() else "?" for c in name) or "problem"
-
-
-def blank_result(path: str, status: Status) -> Result:
-    return Result(
-        name=name_of(path),
-        status=status.value,
-        seconds=0.0,
-        cpu_seconds=0.0,
-        prover=None,
-        strategy=None,
-        view=None,
-        used=[],
-        proof=None,
-        form=None,
-        contradictory_axioms=False,
-        notes=[],
-    )
 
 
 class _Job:

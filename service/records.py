@@ -1,5 +1,6 @@
 """A request and its result, the same through every interface."""
 
+import os
 from typing import NamedTuple, NotRequired, TypedDict
 
 from proofrace.features.source import Source
@@ -7,6 +8,7 @@ from proofrace.scheduler.records import Status
 from proofrace.scheduler.shares import Priority
 
 MAX_BUDGET = 30 * 24 * 3600.0
+_REPLY_SECONDS = 0.02
 LANGUAGES = ("tptp", "smtlib")
 DECIDED = (Status.THEOREM, Status.UNSATISFIABLE, Status.COUNTER_SATISFIABLE, Status.SATISFIABLE)
 
@@ -72,6 +74,33 @@ class Result(TypedDict):
     error: NotRequired[str]
     place: NotRequired[Place]
     explanation: NotRequired[Explanation]
+
+
+def name_of(path: str) -> str:
+    name = os.path.splitext(os.path.basename(path))[0]
+    return "".join(c if c.isprintable() else "?" for c in name) or "problem"
+
+
+def blank_result(path: str, status: Status) -> Result:
+    return Result(
+        name=name_of(path),
+        status=status.value,
+        seconds=0.0,
+        cpu_seconds=0.0,
+        prover=None,
+        strategy=None,
+        view=None,
+        used=[],
+        proof=None,
+        form=None,
+        contradictory_axioms=False,
+        notes=[],
+    )
+
+
+def with_margin(request: Request) -> Request:
+    """Leave the end of the budget for the answer to reach the caller."""
+    return request._replace(budget=request.budget - min(_REPLY_SECONDS, request.budget / 10))
 
 
 def language_of(path: str) -> str:

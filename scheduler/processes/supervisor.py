@@ -190,6 +190,7 @@ def _fork_cvc5(options: Sequence[str], source: str, output: str, lifeline: int) 
             os.setpgid(pid, pid)
         return pid
     code = 1
+    solver: list[object] = []
     try:
         signal.set_wakeup_fd(-1)
         for number in _IGNORED:
@@ -200,7 +201,7 @@ def _fork_cvc5(options: Sequence[str], source: str, output: str, lifeline: int) 
         os.closerange(LIFELINE + 1, 2**31 - 1)
         with open(1, "w") as out:
             try:
-                out.write(cvc5_run.run(options, source))
+                out.write(cvc5_run.run(options, source, solver))
             except RuntimeError as error:
                 out.write(f"error\n{error}\n")
         code = 0

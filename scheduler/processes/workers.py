@@ -3,7 +3,6 @@
 import asyncio
 import os
 import signal
-from collections import Counter
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import Any
@@ -14,6 +13,7 @@ from .starting import start_worker
 from .worker import Interrupted
 
 MAX_RESIDENT = 512 * 2**20  # an idle worker that holds more is replaced; this bounds the caches
+_LEAST_MEMORY = 128 * 2**20  # for all of them; with less, fresh ones would be replaced
 _PAUSED, _RESERVED = 12, 4  # workers beyond one a core: for paused calls, and for short ones only
 _KEPT, _IDLE_SECONDS = 2, 3.0  # how many idle workers outlast a lull this long
 _RESIGNAL, _PATIENCE = 0.01, 0.5
@@ -119,12 +119,11 @@ class Workers:
         self, module: str, cores: int, memory: int, spare: bool, freed: Callable[[], None]
     ) -> None:
         """With `spare`, a worker is always started ahead of need."""
-        self._module, self._cores, self._memory = module, cores, memory
+        self._module, self._cores, self._memory = module, cores, max(memory, _LEAST_MEMORY)
         self._spare, self._freed = spare, freed
         self._loop = asyncio.get_running_loop()
         self._idle: list[Worker] = []  # the last used, and so the warmest, at the end
         self._busy: set[Worker] = set()
-        self._calls: Counter[Hashable] = Counter()  # by client
         self._called = self._loop.time()
         self._weighing: asyncio.TimerHandle | None = None
         self._closed = False
@@ -140,7 +139,8 @@ class Workers:
         `patience` is what opening the session anew might cost.
         """
         most = self._cores + _PAUSED + (0 if long else _RESERVED)
-        if self._closed or len(self._busy) >= most or self._calls[client] >= self._cores + 2:
+        own = sum(1 for worker in self._busy if worker.call and worker.call.client == client)
+        if self._closed or len(self._busy) >= most or own >= self._cores + 2:
             return False
         since = self._loop.time() - patience - (0 if self._idle else _START_SECONDS)
         calls = (worker.call for worker in self._busy if key in worker.sessions)
@@ -160,7 +160,6 @@ class Workers:
         worker.sessions.add(key)
         self._idle.remove(worker)
         self._busy.add(worker)
-        self._calls[client] += 1
         worker.call = call = Call(worker, client, done)
         self._called = call.began
         self._weighing = self._weighing or self._loop.call_later(_WEIGHING, self._weigh)
@@ -195,7 +194,6 @@ class Workers:
             self._idle.remove(worker)
             return
         self._busy.remove(worker)
-        self._calls -= Counter([call.client])
         if worker.alive:
             call.pause(False)  # it may have answered just before
             self._idle.append(worker)

@@ -5,14 +5,19 @@ from collections.abc import Iterable
 import cvc5
 
 
-def run(options: Iterable[str], path: str) -> str:
-    """Solve the SMT-LIB file: a line with the result, then the unsatisfiable core or the model."""
+def run(options: Iterable[str], path: str, keep: list[object] | None = None) -> str:
+    """Solve the SMT-LIB file: a line with the result, then the unsatisfiable core or the model.
+
+    The solver is put in `keep`, so that a process about to exit need not take it apart.
+    """
     terms = cvc5.TermManager()
     solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
     for option in options:
         name, _, value = option.removeprefix("--").partition("=")
         solver.setOption(name.removeprefix("no-"), value or str(not name.startswith("no-")).lower())
     parser = cvc5.InputParser(solver, symbols)
+    if keep is not None:
+        keep += [terms, solver, symbols, parser]
 
     def execute() -> str:
         replies = []

@@ -40,10 +40,10 @@ class Calls:
             if kind == REPLY:
                 number, error, value = rest
                 if number is None:
-                    raise CallError(*error)
+                    raise CallError(*error.split(": ", 1))
                 if number in self.pending:
                     del self.pending[number]
-                    yield number, error and CallError(*error), value
+                    yield number, error and CallError(*error.split(": ", 1)), value
             elif rest[0] == "progress" and (watch := self.pending.get(rest[1][0])):
                 watch(rest[1][1])
 

@@ -16,8 +16,16 @@ from proofrace.scheduler.records import Status
 
 from .. import entry, forwarding, settings
 from ..local import prove_locally
-from ..proving import blank_result, early
-from ..records import LANGUAGES, Progress, Request, Result, exit_code, language_of
+from ..records import (
+    LANGUAGES,
+    Progress,
+    Request,
+    Result,
+    blank_result,
+    exit_code,
+    language_of,
+    with_margin,
+)
 from ..rendering import render
 from . import options as shared
 
@@ -55,13 +63,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     """Without the daemon; the entry point has tried it already."""
     request = request_for(options, os.getcwd(), os.environ.get("TPTP"), forwarding.piped)
-    started = early(entry.STARTED, request.budget)
+    started = entry.STARTED
     terminal = sys.stderr.isatty()
     try:
         if request.source.data is None and is_pipe(request.source):
             data = forwarding.drain(options.file, started + request.budget)
             request = request_for(options, os.getcwd(), request.source.tptp, data)
-        result = asyncio.run(prove_locally(request, started, _show if terminal else None))
+        result = asyncio.run(
+            prove_locally(with_margin(request), started, _show if terminal else None)
+        )
     except TimeoutError:
         result = blank_result(request.source.path, Status.TIMEOUT)
         result["seconds"] = request.budget
@@ -77,9 +87,8 @@ def request_for(
     options: argparse.Namespace, folder: str, tptp: str | None, data: bytes | None
 ) -> Request:
     path = "stdin" if options.file == "-" and data is not None else options.file
-    language = options.language or language_of(path)
     return Request(
-        Source(path, data, folder, tptp or None, language=language),
+        Source(path, data, folder, tptp or None, language=_language(options)),
         options.budget,
         options.cores,
         options.provers,
@@ -99,7 +108,7 @@ def is_pipe(source: Source) -> bool:
 
 
 def output(result: Result, options: argparse.Namespace) -> bytes:
-    text = json.dumps(result) + "\n" if options.json else render(result)
+    text = json.dumps(result) + "\n" if options.json else render(result, _language(options))
     return text.encode(errors="backslashreplace")
 
 
@@ -107,6 +116,10 @@ def progress_line(progress: Progress, columns: int) -> str:
     running = ", ".join(progress["running"])
     line = f"{progress['seconds']:5.1f} s, {progress['started']} runs: {running}"
     return CLEAR_LINE + line[: columns - 1]
+
+
+def _language(options: argparse.Namespace) -> str:
+    return str(options.language or language_of(options.file))
 
 
 def _show(progress: Progress) -> None:

@@ -10,7 +10,6 @@ from typing import NoReturn
 from ..commands import prove
 from ..forwarding import BUDGET, DECLINED, EXIT, PROGRESS, READ, SAY
 from ..protocol import CallError, Code
-from ..proving import early
 from ..records import Progress, Result, exit_code
 from . import parameters
 from .connection import Call
@@ -59,8 +58,7 @@ async def _run(
     confined = policy.roots_for(given) is not None
     if "problem" not in given and (confined or prove.is_pipe(request.source)):
         return READ + os.fsencode(options.file)
-    spent = max(0.0, time.time() - float(given["started"]))
-    started = early(call.received - spent, request.budget)
+    started = call.received - max(0.0, time.time() - float(given["started"]))
     given["memory"] = request.memory and given.get("memory", True)
     columns = int(given.get("columns", 0))
 

@@ -190,7 +190,7 @@ class Connection(asyncio.Protocol):
         self.tasks.remove(task)
         for load in (self._load, self.user.load):
             load.add(-1, -size)
-        cause = CallError(Code.CANCELLED, "cancelled") if task.cancelled() else task.exception()
+        cause = CallError(Code.CANCELLED, "as asked") if task.cancelled() else task.exception()
         if cause is None or isinstance(cause, CallError):
             error = cause
         else:
@@ -203,4 +203,4 @@ class Connection(asyncio.Protocol):
             self._transport.close()
 
     def _reply(self, number: int | None, error: CallError | None, value: object = None) -> None:
-        self.send([REPLY, number, error and [int(error.code), error.message], value])
+        self.send([REPLY, number, error and str(error), value])

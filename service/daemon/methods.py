@@ -16,8 +16,8 @@ from proofrace.scheduler.runner import Runner
 from .. import entry, protocol
 from ..local import UsageError, usable
 from ..protocol import NOTIFICATION, CallError, Code, DaemonStatus, RequestStatus
-from ..proving import early, name_of, prove
-from ..records import Progress, Request, Result
+from ..proving import prove
+from ..records import Progress, Request, Result, name_of, with_margin
 from . import parameters
 from .commanding import command
 from .connection import Call, Connection, Connections
@@ -57,9 +57,8 @@ class Daemon:
                 connection.send([NOTIFICATION, "progress", [call.number, progress]])
 
         request = parameters.request_from(given, self._folder_of(connection))
-        started = early(call.received, request.budget)
         return await self.answer(
-            connection, request, given, started, watch if given.get("progress") else None
+            connection, request, given, call.received, watch if given.get("progress") else None
         )
 
     async def library(self, call: Call) -> str:
@@ -162,7 +161,7 @@ class Daemon:
             source = confined.source._replace(libraries=(*files, *confined.source.libraries))
             result = await prove(
                 self.pool,
-                confined._replace(source=source, portfolio=policy.portfolio),
+                with_margin(confined)._replace(source=source, portfolio=policy.portfolio),
                 connection,
                 started,
                 watch,

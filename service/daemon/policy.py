@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from proofrace.features.source import Source
 from proofrace.scheduler.programs import PROGRAMS, candidates
 from proofrace.scheduler.provers import Prover
 
@@ -35,6 +36,8 @@ class Policy(NamedTuple):
                 both = [*source.roots, *roots]
                 roots = tuple(r for r in both if _within(r, roots) and _within(r, source.roots))
             source = source._replace(roots=roots)
+            if "surroundings" not in given:  # else the caller can do the job itself, and exactly
+                source = _beside_tptp(source, roots)
         wanted = given.get("memory", True)
         memory = None
         if wanted and self.memory:
@@ -46,6 +49,15 @@ class Policy(NamedTuple):
 def _sees_other_files(given: Mapping[str, Any]) -> bool:
     """In a container, say, where the same path is another file."""
     return "surroundings" in given and given["surroundings"].get("files") != file_view()
+
+
+def _beside_tptp(source: Source, roots: tuple[str, ...]) -> Source:
+    """A text whose own folder we may not look in has its includes sought under its $TPTP."""
+    folder, name = os.path.split(os.path.join(source.folder, source.path))
+    if source.data is None or not source.tptp or _within(folder, roots):
+        return source
+    tptp = os.path.join(source.folder, source.tptp)
+    return source._replace(path=name, folder=tptp, tptp=tptp)
 
 
 def _within(path: str, roots: tuple[str, ...]) -> bool:
