@@ -9,12 +9,12 @@ VERSION = "0.1.0"
 
 
 def prove() -> None:
-    _keep_bytecode()
+    _set_up()
     _leave(_prove(sys.argv[1:], "prove"))
 
 
 def proofrace() -> None:
-    _keep_bytecode()
+    _set_up()
     if sys.argv[1:2] == ["prove"]:
         _leave(_prove(sys.argv[2:], "proofrace prove"))
     from .commands import main
@@ -39,9 +39,12 @@ def _prove(arguments: list[str], program: str) -> int:
         return 141
 
 
-def _keep_bytecode() -> None:
-    """Container images often turn it off, and compiling ourselves takes longer than most proofs."""
+def _set_up() -> None:
+    # Container images often turn this off, and compiling ourselves takes longer than most proofs.
     sys.dont_write_bytecode = False
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by our caller; no socket may take its number
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
 
 
 def get_ahead() -> None:

@@ -8,7 +8,7 @@ from proofrace.scheduler.records import Status
 from proofrace.scheduler.shares import Priority
 
 MAX_BUDGET = 30 * 24 * 3600.0
-_REPLY_SECONDS = 0.02
+_REPLY_SECONDS, _SECONDS_EACH = 0.02, 0.0002
 LANGUAGES = ("tptp", "smtlib")
 DECIDED = (Status.THEOREM, Status.UNSATISFIABLE, Status.COUNTER_SATISFIABLE, Status.SATISFIABLE)
 
@@ -98,9 +98,10 @@ def blank_result(path: str, status: Status) -> Result:
     )
 
 
-def with_margin(request: Request) -> Request:
-    """Leave the end of the budget for the answer to reach the caller."""
-    return request._replace(budget=request.budget - min(_REPLY_SECONDS, request.budget / 10))
+def with_margin(request: Request, others: int = 0) -> Request:
+    """Leave the end of the budget for the reply, which those to `others` may hold up."""
+    margin = _REPLY_SECONDS + others * _SECONDS_EACH
+    return request._replace(budget=request.budget - min(margin, request.budget / 10))
 
 
 def language_of(path: str) -> str:

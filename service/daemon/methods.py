@@ -159,9 +159,10 @@ class Daemon:
         reuse = policy.cache and confined.memory and given.get("cache", True)
         with user.libraries.using(given.get("libraries", ())) as files:
             source = confined.source._replace(libraries=(*files, *confined.source.libraries))
+            confined = confined._replace(source=source, portfolio=policy.portfolio)
             result = await prove(
                 self.pool,
-                with_margin(confined)._replace(source=source, portfolio=policy.portfolio),
+                with_margin(confined, len(self.pool.members)),
                 connection,
                 started,
                 watch,

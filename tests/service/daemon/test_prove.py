@@ -165,3 +165,15 @@ def test_a_killed_prove_leaves_no_process_and_no_file(kit, tmp_path, monkeypatch
         os.killpg(client.pid, signal.SIGKILL)
     kit.until(lambda: not any(map(resident, family)))
     assert os.listdir(tmp_path) == ["hard.p"]
+
+
+def test_closed_standard_streams_and_an_ignored_sigchld_do_no_harm(daemon, kit, tmp_path):
+    def be_odd():
+        os.close(0)
+        os.close(2)
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    (tmp_path / "a.p").write_text(kit.theorem())
+    for environment in (os.environ, alone()):
+        done = kit.prove(tmp_path / "a.p", env=environment, preexec_fn=be_odd)
+        assert (done.returncode, done.stdout.split()[3]) == (0, "Theorem")
