@@ -92,7 +92,7 @@ class Terms:
                 stack += [(part, scope) for part in term[:1:-1]]
                 term = term[1]
                 continue
-            value: str | Closure = scope.get(head, head)
+            value: Any = scope.get(head, head)
             if head in self.definitions:
                 self.unfolded[head] = None
                 value = self.definitions[head], {}

@@ -6,6 +6,8 @@ A view is a selection of premises, then any encodings, joined by `+`:
     sine:64         a selector, and how many premises it keeps
     only:3,17       these premises, taken as the whole problem
     all+cnf:24      every premise, clausified by E
+
+docs/views.md lists the encodings.
 """
 
 from typing import NamedTuple
@@ -30,7 +32,7 @@ def present(context: Context, view: str) -> Presented | None:
     name, _, argument = selection.partition(":")
     premises: list[int] | None = problem.premises
     if name == "only":
-        premises = [int(index) for index in argument.split(",") if index]
+        premises = _listed(argument, len(problem.statements))
     elif name != "all":
         premises = select(context, name, argument)
     if premises is None:
@@ -41,6 +43,12 @@ def present(context: Context, view: str) -> Presented | None:
         name, _, argument = encoding.partition(":")
         theory = theory and encode(context, theory, name, argument)
     return theory and Presented(theory, whole and not encodings, not encodings)
+
+
+def _listed(argument: str, count: int) -> list[int] | None:
+    words = [word for word in argument.split(",") if word]
+    valid = all(word.isdecimal() and len(word) < 10 and int(word) < count for word in words)
+    return [int(word) for word in words] if valid else None
 
 
 __all__ = ["Context", "Presented", "present"]

@@ -3,6 +3,7 @@
 import subprocess
 
 from proofrace.features.encodings.clauses import read_clauses
+from proofrace.features.source import Fault
 from proofrace.features.theory import Theory
 from proofrace.features.tptp.printer import print_theory
 from proofrace.scheduler.provers.common import is_plain, szs_block
@@ -38,4 +39,7 @@ def clausify(context: Context, theory: Theory, threshold: int) -> Theory | None:
         return None
     if run.returncode or len(run.stdout) > MAX_OUTPUT or not (block := szs_block(run.stdout)):
         return None
-    return read_clauses(theory, block[1])
+    try:
+        return read_clauses(theory, block[1])
+    except Fault:  # nested too deeply, or printed by an E that we cannot read
+        return None

@@ -1,13 +1,21 @@
 """Views that rewrite the formulas. They may weaken the axioms, so they yield proofs only."""
 
+import re
+
 from proofrace.features.encodings.rewriting import TooLarge
 from proofrace.features.theory import Theory
 
 from .context import Context
 
+_WELL_FORMED = (
+    r"(cnf|mono|axioms):[0-9]{0,9}|app:(point|ext|point,ext|ext,point)?|(fo|unfold|uninterpreted):"
+)
+
 
 def encode(context: Context, theory: Theory, encoding: str, argument: str) -> Theory | None:
-    """None if the encoding does not apply."""
+    """None if the encoding does not apply, or is none that we know."""
+    if not re.fullmatch(_WELL_FORMED, f"{encoding}:{argument}"):
+        return None
     try:
         return _encode(context, theory, encoding, argument)
     except TooLarge:

@@ -148,6 +148,23 @@ def test_encoding_does_not_apply(viewer, text, view):
     assert viewer.theory(text, f"all+{view}") is None
 
 
+@pytest.mark.parametrize(
+    "view", ["all+ap", "all+app:x", "all+fo:1", "all+cnf:-1", "all+", "only:x+app", "only:99+app"]
+)
+def test_misspelt_view_does_not_apply(viewer, view):
+    assert viewer.theory(MIXED, view) is None
+
+
+@pytest.mark.parametrize("view", ["app", "app:point"])
+def test_deep_lambda_is_encoded(viewer, view):
+    body = "(f @ a @ " * 3000 + "X" + ")" * 3000
+    text = f"{HIGHER} thf(goal, conjecture, all @ (^[X: $i]: (p @ {body})))."
+    assert (
+        print_theory(viewer.theory(text, f"all+{view}")).count("(a)" if "point" in view else "a,")
+        >= 2999
+    )
+
+
 def test_clausifying_needs_a_working_e(viewer, monkeypatch):
     viewer.need("eprover")
     broken = viewer.provers["eprover"]._replace(path="/bin/false")
