@@ -19,7 +19,7 @@ from .pool import StrategyPool, View, kind_of
 from .table import Arm, Floats, Indices, language, solutions
 
 LIMITS = (0.1, 0.5, 2.5, 12.5)
-_OPEN = 60.0  # the finishing time that an unsolved problem is taken to have
+_OPEN = 30.0  # the finishing time that an unsolved problem is taken to have
 _FIRST_TRIALS = 14  # for a new arm; each round may double an arm's runs, so losers drop out early
 _LEADERS = 6  # arms that are run on easy problems too, to settle their order
 
@@ -45,9 +45,9 @@ def plan(
     limits = np.array([*LIMITS, np.inf])[np.searchsorted(LIMITS, grid.reached * 1.5)]
     with np.errstate(invalid="ignore", divide="ignore"):
         sooner = np.log(np.maximum(finish / (2 * limits), 1))
-        success = 1 - np.exp(-chance * (np.sqrt(limits) - np.sqrt(grid.reached)))
+        success = 1 - np.exp(-chance * (_exposure(limits) - _exposure(grid.reached)))
         worth = np.nan_to_num(success * sooner / limits)
-    # The schedule's own slices come first, so that what it would do is known.
+    # The schedule's opening slices come first, so that what it would do is known.
     held: dict[int, float] = {}
     for arm, until in steps:
         row, clock = grid.rows[found.arms[arm]], sum(held.values())
@@ -55,7 +55,7 @@ def plan(
             (finish > clock) | (len(held) < _LEADERS)
         )
         held[row] = until
-        if (found.arm == arm).sum() > 1:
+        if until < 2 * LIMITS[0] and clock < 1 and (found.arm == arm).sum() > 2:
             worth[row, unknown] += worth.max() / (1 + clock) ** 2
             limits[row, unknown] = np.maximum(limits[row, unknown], until)
 
@@ -150,7 +150,7 @@ class _Grid:
         )
 
     def chances(self, hard: np.typing.NDArray[np.bool_], random: np.random.Generator) -> Floats:
-        """The rate of success per root of a second, of each arm on each problem.
+        """The rate of success of each arm on each problem, per unit of exposure.
 
         Hard problems count most: an arm that solves only what others do adds nothing.
         """
@@ -159,7 +159,7 @@ class _Grid:
         weight = np.where(hard[column], 1.0, 0.15)
         wins, exposure = (
             trials[:, 3] * weight,
-            np.sqrt(trials[:, 2]) * weight * 0.3 * self.priors[row],
+            _exposure(trials[:, 2]) * weight * self.priors[row],
         )
         # Each factor: its level for each arm (or for each problem), and the firmness of its prior.
         by_arm: list[tuple[Indices, float]] = [
@@ -182,10 +182,15 @@ class _Grid:
                 factor[:] = shape / rate
                 exposure *= factor[level]
                 posteriors.append((shape, rate))
-        skill = 0.3 * self.priors
+        skill = self.priors
         for (each, _), (shape, rate) in zip(by_arm, posteriors, strict=False):
             skill = skill * random.gamma(shape, 1 / rate)[each]
         return np.outer(skill, fitted[-1]).astype(np.float32)
+
+
+def _exposure(seconds: Floats) -> Floats:
+    """Most proofs come at once: five times the time finds half as many again."""
+    return 0.15 * seconds**0.25
 
 
 def _applies(view: View, instance: Instance) -> bool:
