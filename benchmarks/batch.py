@@ -56,7 +56,7 @@ def trivial(options: argparse.Namespace, scratch: Path) -> None:
     print(f"proved {proofs(scratch)} of {count}, {rate:.0f} a second")
     print(f"cores busy: {1 - idle / total:.1%} (target: over 90%)")
     print(
-        f"memory: {early:.0f} MiB by half time, {late:.0f} MiB in the last quarter (target: flat)"
+        f"memory: {early:.0f} MiB by half, {late:.0f} MiB in the last quarter (target: flat)"
     )
 
 

@@ -17,7 +17,7 @@ from .records import Batch, Task
 from .store import Attempts, Store
 from .variants import OPEN, PROVED, race_variants
 
-_QUICK = 0.15  # seconds; while tries end this soon, more are begun than there are cores
+_QUICK, _STREAK = 0.1, 5  # after this many tries this short, more are begun than there are cores
 _USED_UP = 0.8  # of a budget; what is left then is not worth reading the problem again
 _LEAST = 0.05  # seconds; with less left, nothing is begun
 
@@ -46,7 +46,7 @@ class BatchRun:
         self.request = request._replace(derivation=request.derivation or batch.derivation)
         self.deadline = deadline
         self.lanes = 1 if batch.ordered else request.cores or pool.cores
-        self._quick = False
+        self._streak = 0
         self._proofs = 0
         self._gave_up: dict[Task, int] = {}  # at how many proofs
 
@@ -94,7 +94,7 @@ class BatchRun:
             for _ in range(self.lanes):
                 group.create_task(lane(lambda: self.pool.cores > 0))
             for _ in range(spare):
-                group.create_task(lane(lambda: self._quick and self.pool.cores > 0))
+                group.create_task(lane(lambda: self._streak >= _STREAK and self.pool.cores > 0))
         return [task for task in tasks if task not in closed]
 
     async def _try(self, task: Task, seconds: float) -> bool:
@@ -137,7 +137,7 @@ class BatchRun:
             served += again["cpu_seconds"]
             result = again if again["status"] in PROVED else result
         took = self.pool.loop.time() - started
-        self._quick = took < _QUICK
+        self._streak = self._streak + 1 if served < _QUICK else 0
         # Time spent waiting for a core is given back, but never all: the batch must end.
         attempts.charged += took if self.batch.ltb else min(took, max(served, took / 10))
         attempts.seconds += took

@@ -21,7 +21,7 @@ from proofrace.portfolios.stored import BadFile
 
 MAX_UNPACKED = 8 * 2**30  # bytes
 _CHUNK = 50  # proofs between looks at the clock
-_CITED = re.compile(rf"\bfile\(\s*{QUOTED}\s*,\s*(\w+|{QUOTED})\s*\)")
+_CITED = re.compile(rf"\bfile\(\s*(?:{QUOTED})\s*,\s*(\w+|{QUOTED})\s*\)")
 
 Proof = tuple[str, list[str]]  # a problem's absolute path, and the names of the formulas used
 

@@ -30,15 +30,14 @@ def bench(path: str) -> Section:
         setups = [
             tag("div", f"{name}: {setup}", class_="faint") for name, setup in each.setups.items()
         ]
-        parts.append(tag("div", cactus(plot), table(comparing.table(each)), class_="beside suite"))
+        figures = [table(comparing.table(each))]
         if each.contradictions:
-            parts.append(
-                tag("p", "Some verdicts are contradicted; they do not count.", class_="alarm")
-            )
+            figures.append(tag("p", "Contradicted verdicts do not count.", class_="alarm"))
         for heading, items in comparing.remarks(each).items():
             listing = tag("ul", *(tag("li", item) for item in items))
-            parts.append(folded(f"{heading} ({len(items)})", listing))
-        parts.append(folded("Versions and options", *setups))
+            figures.append(folded(f"{heading} ({len(items)})", listing))
+        figures.append(folded("Versions and options", *setups))
+        parts.append(tag("div", cactus(plot), tag("div", *figures), class_="beside suite"))
     legend = (
         "“We solve” is our count over the peer's. “Sooner” is the time in which the peer reaches"
         " 95% of its count, over the time in which we reach as many."

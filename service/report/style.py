@@ -20,7 +20,7 @@ svg .mark{fill:var(--c)}
 """ + "".join(f".s{n}{{--c:var(--s{n})}}" for n in range(SERIES))
 
 PAGE = """
-body{font:15px/1.5 system-ui,sans-serif;background:var(--paper);color:var(--ink);max-width:62rem;
+body{font:15px/1.5 system-ui,sans-serif;background:var(--paper);color:var(--ink);max-width:68rem;
 margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}
 h1{font-size:1.6rem}
 h2{font-size:1.25rem;margin-top:2.5rem;padding-bottom:.3rem;border-bottom:1px solid var(--rule)}
@@ -28,7 +28,7 @@ h3{font-size:1rem;margin:1.8rem 0 .5rem}
 svg{max-width:100%;height:auto;display:block}
 .scroll{overflow-x:auto;margin:.6rem 0;overflow-wrap:normal}
 .beside{display:flex;flex-wrap:wrap;gap:.5rem 2rem;align-items:flex-start}
-.beside>*{max-width:100%}
+.beside>div{flex:1 1 30rem;min-width:0}
 .suite{margin-top:1.8rem}
 table{border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}
 th,td{padding:.2rem .6rem;border-bottom:1px solid var(--rule);text-align:left}
@@ -37,7 +37,7 @@ th{color:var(--faint);font-weight:600}
 .faint{color:var(--faint);font-size:13px}
 .alarm{color:var(--alarm);font-weight:600}
 summary{cursor:pointer}
-details{margin:.2rem 0}
+details{margin:.2rem 0;font-size:14px}
 details>ul{font-size:14px;margin:.3rem 0}
 .key::before{content:"";display:inline-block;width:.8em;height:.8em;margin:0 .3em 0 .8em;
 background:var(--c)}
