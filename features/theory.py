@@ -72,6 +72,8 @@ def assemble(entries: list[Entry], signature: dict[str, Type]) -> Theory:
         added = _describe_tuple(pending.pop(), axioms)
         symbols |= added
         traits += [symbol_traits(type_) | Trait.QUANTIFIED for type_ in added.values()]
+        if any(type_[-1] == "$rat" for type_ in added.values()):
+            traits.append(Trait.RATIONAL_VARIABLES)
         for sort, arity in [each for type_ in added.values() for each in sorts_in(type_)]:
             if sort not in sorts and sort.startswith(TUPLE):
                 pending.append(sort)
@@ -82,7 +84,10 @@ def assemble(entries: list[Entry], signature: dict[str, Type]) -> Theory:
             objects.setdefault(type_, []).append(name)
     for type_, group in objects.items():
         _separate(group, type_, symbols, axioms)
-    return Theory(entries, sorts, symbols, definitions, axioms, union(traits))
+    whole = union(traits)
+    if whole & Trait.RATIONALS and whole & (Trait.POLYMORPHIC | Trait.HIGHER_ORDER):
+        whole |= Trait.RATIONAL_VARIABLES  # once its types are instantiated, or its lambdas lifted
+    return Theory(entries, sorts, symbols, definitions, axioms, whole)
 
 
 def _join(connective: str, entries: list[Entry]) -> Formula:

@@ -9,7 +9,7 @@ from proofrace.scheduler.provers.common import szs_block
 
 from .records import CORE, Evidence
 
-_INPUT = re.compile(r"file\('[^'\n]*',( ?)'?(zq\w+)'?\)")
+_INPUT = re.compile(r"file\('[^'\n]*',( ?'?zq\w+)'?\)")  # where a prover says a formula came from
 
 
 def proof(problem: Problem, language: str, output: str, verbatim: bool) -> Evidence | None:
@@ -38,27 +38,21 @@ def model(problem: Problem, language: str, output: str) -> Evidence:
 
 
 def _restore(problem: Problem, text: str) -> str:
-    def source(match: re.Match[str]) -> str:
-        if not (cited := names.formulas_in(match[2])):
-            return "introduced(definition,[],[])"
-        path = problem.statements[cited[0]].file.path
-        return f"file({names.quote(path)},{match[1]}{match[2]})"
+    """Each piece is rewritten once, so that a user's text is never taken for one of our names."""
 
     def name(index: int) -> str:
         return names.quote(problem.statements[index].name)
 
-    # One pass over each piece, so that a user's text is never taken for one of our names.
-    pieces, at = [], 0
-    for match in _INPUT.finditer(text):
-        head, comma, rest = source(match).rpartition(",")
-        pieces += [
-            names.restore(text[at : match.start()], name),
-            head,
-            comma,
-            names.restore(rest, name),
-        ]
-        at = match.end()
-    return "".join(pieces) + names.restore(text[at:], name)
+    def origin(ours: str) -> str:
+        for index in names.formulas_in(ours):
+            path, gap = problem.statements[index].file.path, " " * ours.startswith(" ")
+            return f"file({names.quote(path)},{gap}{name(index)})"
+        return "introduced(definition,[],[])"
+
+    pieces = _INPUT.split(text)  # the odd ones are the names that origins cite
+    return "".join(
+        origin(piece) if i % 2 else names.restore(piece, name) for i, piece in enumerate(pieces)
+    )
 
 
 def _core(problem: Problem, indices: list[int]) -> str:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from .provers import ADAPTERS
 from .records import Input, Slice, Strategy, Verdict
 
+_LONGEST = 1e9  # seconds; doubling stops here
+
 
 class Preparation(NamedTuple):
     """Make a view, and print it in a language."""
@@ -107,8 +109,12 @@ class Race:
         self._round = _longest(first) + list(filter(keep, self._round))
 
     def history(self) -> dict[tuple[Strategy, str], float]:
-        """`tried`, for the next race on this problem."""
-        ran = {key: inf if run.verdict else self._reached(run) for key, run in self.runs.items()}
+        """`tried`, for the next race on this problem. A run that decided it was not in vain."""
+        ran = {
+            key: inf if run.verdict else self._reached(run)
+            for key, run in self.runs.items()
+            if not (run.verdict and run.verdict.decides)
+        }
         return {**self._tried, **ran}
 
     def _reached(self, run: Run) -> float:
@@ -117,11 +123,13 @@ class Race:
     def _extend(self, busy: dict[object, Task]) -> bool:
         """Add a round, if that gives an idle core something to do."""
         live = [
-            (piece, run) for piece in self._round if (run := self.run(piece)) and not run.verdict
+            (piece, run)
+            for piece in self._round
+            if (run := self.run(piece)) and not run.verdict and self._reached(run) < _LONGEST
         ]
         if all(run in busy for _, run in live):
             return False
-        self._round = [piece._replace(seconds=min(2 * piece.seconds, 1e9)) for piece, _ in live]
+        self._round = [s._replace(seconds=min(2 * s.seconds, _LONGEST)) for s, _ in live]
         self.pending += self._round
         return True
 

@@ -12,6 +12,10 @@ from proofrace.scheduler.runner import Runner
 _TRIAL_SECONDS = 0.2  # at least, for each try at dropping an axiom
 
 
+class Disagreement(Exception):
+    """Two trusted strategies contradict each other, so neither is believed."""
+
+
 class Answer(NamedTuple):
     run: Run
     evidence: Evidence
@@ -35,6 +39,9 @@ async def derive(runner: Runner, race: Race, schedule: list[Slice], answer: Answ
         on_core = _on(answer.evidence.premises, (s for s in schedule if _derives(s.strategy)))
         race.steer(on_core, keep=lambda piece: _derives(piece.strategy) and "+" not in piece.view)
         while found := await first_answer(runner, race):
+            if found.run.verdict is Verdict.MODEL and not found.run.view.startswith("only:"):
+                proof, model = answer.run.strategy.name, found.run.strategy.name
+                raise Disagreement(f"{proof} found a proof, but {model} found a model")
             if found.run.verdict is Verdict.PROOF and found.evidence.is_derivation:
                 answer = found
                 break

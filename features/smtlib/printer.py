@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from ..logic import Binding, Term, Type, unarrow
 from ..theory import Theory
-from ..traits import Trait
+from ..traits import Trait, reals_are_exact
 
 _SORTS = {"$i": "U", "$o": "Bool", "$int": "Int", "$rat": "Real", "$real": "Real"}
 _BINDERS = {"!": "forall", "?": "exists", "^": "lambda"}
@@ -42,18 +42,14 @@ _PREFIX = "s."  # keeps the user's symbols apart from SMT-LIB's own
 
 
 def translatable(traits: Trait) -> bool:
-    """Is there an exact translation?
+    """Is there a translation whose proofs are the problem's?
 
-    $rat becomes Real only where the two cannot be told apart: in first-order linear arithmetic that
-    has no quantifiers, or no uninterpreted functions and predicates.
+    $rat becomes Real where that is exact, or only weakens: if nothing ranges over the rationals,
+    a model in them is also one in the reals.
     """
     if traits & (Trait.POLYMORPHIC | Trait.IRRATIONALS):
         return False
-    tells_apart = (
-        traits & (Trait.NONLINEAR | Trait.HIGHER_ORDER)
-        or Trait.QUANTIFIED | Trait.FUNCTIONS in traits
-    )
-    return not (traits & Trait.RATIONALS and tells_apart)
+    return reals_are_exact(traits) or not traits & (Trait.RATIONAL_VARIABLES | Trait.HIGHER_ORDER)
 
 
 def print_theory(theory: Theory) -> str:

@@ -35,8 +35,8 @@ _ON_FRACTIONS = {
     "$ceiling": "$uminus($floor($uminus(X)))",
     "$truncate": "$ite($less(X,{n}(0)),$ceiling(X),$floor(X))",
     # Halves go to the even neighbour.
-    "$round": "$ite($is_int($quotient($difference(X,{n}(1/2)),{n}(2))),"
-    "$floor(X),$floor($sum(X,{n}(1/2))))",
+    "$round": "$ite($is_int($quotient($difference(X,{half}),{n}(2))),"
+    "$floor(X),$floor($sum(X,{half})))",
     "$quotient_f": "$floor($quotient(X,Y))",
     "$quotient_t": "$truncate($quotient(X,Y))",
     "$quotient_e": "$ite($less({n}(0),Y),$floor($quotient(X,Y)),$ceiling($quotient(X,Y)))",
@@ -48,7 +48,8 @@ def expansion(operation: str, sort: str) -> str | None:
     if sort == "$int" and operation == "$remainder_e":
         return None
     table = _ANY_SORT | (_ON_INTEGERS if sort == "$int" else _ON_FRACTIONS)
-    return table[operation].format(n="$to_" + sort[1:]) if operation in table else None
+    half = "1/2" if sort == "$rat" else "0.5"
+    return table[operation].format(n="$to_" + sort[1:], half=half) if operation in table else None
 
 
 def number(token: str) -> tuple[str, Fraction, str]:

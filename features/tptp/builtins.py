@@ -18,7 +18,7 @@ from .lifting import Lifter
 from .parser import parse
 from .types import constructor, first_token, show, tuple_sort
 
-_PAIRWISE = 100  # arguments of $distinct
+PAIRWISE = 200  # arguments of $distinct
 _CONDITIONALS = ("$ite", "$ite_f", "$ite_t")  # the last two are TFF's older spellings
 
 
@@ -71,7 +71,7 @@ class _Builtins(Lifter):
             return "$true"
         if type_ == "$o":
             return ("~", ("<=>", *terms)) if len(terms) == 2 else "$false"
-        if len(terms) > _PAIRWISE:
+        if len(terms) > PAIRWISE:
             return distinct.wide(self, terms, type_)
         # Printing repeats the arguments, which would compound.
         return self.define((), ("$distinct", *terms), "$o") if nested else ("$distinct", *terms)

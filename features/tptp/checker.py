@@ -59,7 +59,13 @@ class Checker(ABC):
             self.traits.add(Trait.QUANTIFIED)
         self.traits.update(map(symbol_traits, set(self.signature.values())))
         self.traits.update(map(value_traits, set(self.variables.values())))
-        return Formula(term, self.signature, union(self.traits), self.definitions, self.axioms, {})
+        traits = union(self.traits)
+        if Trait.RATIONALS in traits and any(
+            unarrow(type_)[1] == "$rat" and name not in self.definitions
+            for name, type_ in self.signature.items()
+        ):
+            traits |= Trait.RATIONAL_SYMBOLS
+        return Formula(term, self.signature, traits, self.definitions, self.axioms, {})
 
     def term(self, tree: Term, expected: Type) -> Term:
         term, found = self.infer(tree, expected)
@@ -83,8 +89,9 @@ class Checker(ABC):
                 if (seen := self.seen.get(tree)) and seen[2] == expected and not seen[1]:
                     parts.append(seen[0])
                     continue
-            elif (seen := self.seen.get(tree[0])) and seen[2] == expected:
-                if len(seen[1]) == len(tree) - 1:
+            else:
+                seen = self.seen.get(tree[0])
+                if seen and seen[2] == expected and len(seen[1]) == len(tree) - 1:
                     parts.append(self.arguments(seen[0], tree[1:], seen[1]))
                     continue
             parts.append(self.term(tree, expected))
@@ -107,6 +114,8 @@ class Checker(ABC):
             variables, shadowed = self.bind(tree[1])
             body = self.term(tree[2], "$o")
             self.unbind(variables, shadowed)
+            if any(kind == "$rat" for _, kind in variables):
+                self.traits.add(Trait.RATIONAL_VARIABLES)
             return (head, variables, body), "$o"
         if head == "=":
             left, type_ = self.infer(tree[1], None)

@@ -1,8 +1,8 @@
 """The names that provers see, and the way back to the user's.
 
 Every name given to a prover is a plain lower-case word. Ours start with `zq`; a user's name that
-is not plain, or starts like ours, is spelt in hexadecimal. The spelling needs no table, so a
-formula prints the same in every problem.
+is not plain, starts like ours or is a prover's own is spelt in hexadecimal. The spelling needs no
+table, so a formula prints the same in every problem.
 """
 
 import re
@@ -12,6 +12,25 @@ from hashlib import blake2b
 
 OBJECT = "zqo"  # distinct objects, and numbers in untyped formulas
 _PLAIN = re.compile(r"[a-z][A-Za-z0-9_]*").fullmatch
+# Vampire takes these words for its own connectives and binders.
+_TAKEN = frozenset(
+    "v" + word
+    for word in [
+        "AND",
+        "OR",
+        "IMP",
+        "IFF",
+        "XOR",
+        "NOT",
+        "EQ",
+        "PI",
+        "SIGMA",
+        "LAM",
+        "APP",
+        "EPSILON",
+        "ARROW",
+    ]
+)
 _OURS = re.compile(r"\bzq(?:t_(?!zq)(\w+)|(?:t_zq)?[xo]((?:[0-9a-f]{2})+)|f(\d+))\b")
 
 
@@ -35,7 +54,8 @@ def quote(name: str) -> str:
 def symbol(token: str) -> str:
     if token[0] == "'" and _PLAIN(token[1:-1]):
         token = token[1:-1]
-    return "zqx" + token.encode().hex() if token.startswith(("'", "zq")) else token
+    spelt = token.startswith(("'", "zq")) or token in _TAKEN
+    return "zqx" + token.encode().hex() if spelt else token
 
 
 def sort(token: str) -> str:

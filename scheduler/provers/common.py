@@ -9,6 +9,7 @@ from ..records import Verdict
 
 # Saturation is a decision only in plain, possibly sorted, first-order logic.
 PLAIN = Trait.TYPED | Trait.QUANTIFIED | Trait.FUNCTIONS
+PLAIN |= Trait.RATIONAL_VARIABLES | Trait.RATIONAL_SYMBOLS  # they only qualify RATIONALS
 
 _VERDICTS = {
     "Theorem": Verdict.PROOF,

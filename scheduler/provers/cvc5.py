@@ -1,6 +1,6 @@
 """cvc5, from its Python wheel. `cvc5_run` prints what `verdict` reads."""
 
-from proofrace.features.traits import Trait
+from proofrace.features.traits import Trait, reals_are_exact
 
 from ..records import Strategy, Verdict
 from .common import Command, Prover
@@ -21,7 +21,7 @@ def handles(prover: Prover, strategy: Strategy, traits: int) -> bool:
 
 def finds_models(traits: int) -> bool:
     # Its higher-order models need not hold every function.
-    return not traits & Trait.HIGHER_ORDER
+    return not traits & Trait.HIGHER_ORDER and reals_are_exact(traits)
 
 
 def command(prover: Prover, strategy: Strategy, memory: int) -> Command:

@@ -11,6 +11,8 @@ LANGUAGE = "tptp"
 HOW_TO_GET = "install E 2.6 or later: `apt install eprover`, or https://www.eprover.org"
 
 _HIGHER_ORDER = PLAIN | Trait.HIGHER_ORDER | Trait.BOOLEAN_TERMS
+# 3.5 refuses --satauto, which was --auto with every axiom kept.
+_SINCE_3 = {"--satauto": ("--auto", "--sine=Threshold(1000000000)")}
 
 
 def version(banner: str) -> str | None:
@@ -33,7 +35,9 @@ def finds_models(traits: int) -> bool:
 def command(prover: Prover, strategy: Strategy, memory: int) -> Command:
     forks = any("auto-schedule" in option for option in strategy.options)
     fixed = ("--silent", "--proof-object", "--tstp-format")
-    return Command((prover.path, *fixed, *strategy.options), forks=forks)
+    respelt = {} if prover.version.startswith("2.") else _SINCE_3
+    options = [new for option in strategy.options for new in respelt.get(option, (option,))]
+    return Command((prover.path, *fixed, *options), forks=forks)
 
 
 def verdict(head: str, exit_code: int) -> Verdict:
