@@ -1,0 +1,32 @@
+# Needs Python 3.11+, pip and make. Everything is installed inside this folder.
+PYTHON ?= python3
+UV := .tools/bin/uv
+SYNC := $(UV) sync --quiet --frozen --inexact --python $(PYTHON)
+BIN := .venv/bin
+
+.PHONY: examples install develop test lint clean
+
+examples: install  ## install, and prove the examples
+	@set -e; for problem in examples/*.p; do $(BIN)/prove $$problem --budget 30 --no-memory; echo; done
+
+install: $(UV)  ## put `prove` and `proofrace` in .venv/bin
+	$(SYNC) --no-dev
+
+develop: $(UV)
+	$(SYNC)
+
+test: develop  ## install, and run the tests
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest
+
+lint: develop
+	$(UV) lock --check --python $(PYTHON)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+clean:
+	rm -rf .tools .venv build dist *.egg-info
+
+$(UV):
+	$(PYTHON) -m pip install --quiet --target .tools 'uv>=0.9'
