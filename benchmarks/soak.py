@@ -122,12 +122,12 @@ def soak(daemon, requests, width, chance):
     clients = [start_client(chance.random(), library, report) for _ in range(width)]
     tally, kills, sizes = Counter(), Counter(), []
     try:
-        while tally.total() < requests:
+        while tally.total() < requests and set(tally) <= {"right", "late"}:
             time.sleep(0.1)
             with suppress(BlockingIOError):
                 tally.update(os.read(lines, 2**20).decode().splitlines())
             sizes.append(size(daemon))
-            kind = chance.choices(["client", "prover", "helper", None], [25, 50, 1, 24])[0]
+            kind = chance.choices(["client", "prover", "helper", None], [25, 50, 3, 22])[0]
             if kind == "client":
                 end(clients.pop(chance.randrange(width)))
                 clients.append(start_client(chance.random(), library, report))
@@ -157,7 +157,7 @@ def main():
             time.sleep(5)
             after, idle, helpers = size(daemon), searches(daemon), family(daemon.pid)
         left = [pid for pid in helpers if resident(pid)] + idle + list(folder.glob("proofrace-*"))
-    quarter = len(sizes) // 4
+    quarter = max(1, len(sizes) // 4)
     second, last = (
         [round(median(column)) for column in zip(*part, strict=True)]
         for part in (sizes[quarter : 2 * quarter], sizes[-quarter:])

@@ -77,6 +77,14 @@ def signal_group(pid: int, number: int) -> None:
         os.killpg(pid, number)
 
 
+def kill_session(leader: int) -> None:
+    """For a leader that has died: it may have started a process, and not yet tied it."""
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError):
+            if os.getsid(int(name)) == leader:
+                os.kill(int(name), signal.SIGKILL)
+
+
 def frame(message: object) -> bytes:
     """Both ends are ours, over a private socket pair, so pickles are safe."""
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)

@@ -9,7 +9,7 @@ from itertools import count
 
 from ..machine import available_memory
 from ..provers import Command
-from .children import Frames, frame
+from .children import Frames, frame, kill_session
 from .starting import start_supervisor
 
 MAX_PAUSED = 400
@@ -150,6 +150,8 @@ class Searches:
         """The supervisor is gone. If it was killed, its provers died with it and start again."""
         asyncio.get_running_loop().remove_reader(self._channel.fileno())
         self._channel.close()
+        if not self._closing:
+            kill_session(self._pid)  # before it is reaped, while no one else can have its number
         with suppress(ChildProcessError):  # if our caller ignores SIGCHLD, so do we
             os.waitpid(self._pid, 0)
         if self._closing:

@@ -21,13 +21,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from ..machine import children, resident
 from .children import LIFELINE, STACK, Frames, frame, limit, signal_group, tie
 
 MAX_OUTPUT = 256 * 2**20
 MEMORY_OUT = 137  # the exit code of a prover that we killed for its memory
+_CVC5 = "..provers.cvc5_run"
 _IGNORED = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 _WEIGHING = 0.1  # seconds
 
@@ -183,15 +184,29 @@ def _execute(arguments: Sequence[str], source: str, output: str, lifeline: int) 
 
 
 def _fork_cvc5(options: Sequence[str], source: str, output: str, lifeline: int) -> int:
+    import_module(_CVC5, __package__)
+    # Paused while it still held our descriptors, it would keep every lifeline and the channel open.
+    cleared, clearing = os.pipe()
+    with open(cleared, "rb", buffering=0) as waiting:
+        try:
+            pid = os.fork()
+        except OSError:
+            os.close(clearing)
+            raise
+        if not pid:
+            _run_cvc5(options, source, output, lifeline)
+        os.close(clearing)
+        waiting.read(1)
+    return pid
+
+
+def _run_cvc5(options: Sequence[str], source: str, output: str, lifeline: int) -> NoReturn:
     from ..provers import cvc5_run
 
-    if pid := os.fork():
-        with suppress(ProcessLookupError):
-            os.setpgid(pid, pid)
-        return pid
     code = 1
     solver: list[object] = []
     try:
+        os.setpgid(0, 0)
         signal.set_wakeup_fd(-1)
         for number in _IGNORED:
             signal.signal(number, signal.SIG_DFL)
@@ -227,7 +242,7 @@ def main() -> None:
     limit(resource.RLIMIT_FSIZE, MAX_OUTPUT)
     if "cvc5" in sys.argv[2:]:
         with suppress(ImportError):  # its slices will fail, and `doctor` says so
-            import_module("..provers.cvc5_run", __package__)
+            import_module(_CVC5, __package__)
     supervisor = _Supervisor(socket.socket(fileno=0))
     with suppress(ConnectionError):
         supervisor.serve()

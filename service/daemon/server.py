@@ -33,6 +33,7 @@ from .policy import Policy, known_programs
 
 _log = structlog.get_logger()
 _copies = count()
+_TIDY_SECONDS = 5.0  # after this the supervisor finishes without us
 
 
 def serve(path: str, cores: int | None, memory: int | None, policy: Policy) -> None:
@@ -83,7 +84,8 @@ async def _serve(
             pass
         await daemon.connections.close()
     finally:
-        await pool.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(pool.close(), _TIDY_SECONDS)
     _log.info("stopped")
 
 

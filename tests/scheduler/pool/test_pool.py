@@ -11,7 +11,7 @@ import pytest
 from proofrace.scheduler import machine
 from proofrace.scheduler.pool import Pool
 from proofrace.scheduler.processes import searches, workers
-from proofrace.scheduler.provers import Prover
+from proofrace.scheduler.provers import Command, Prover
 from proofrace.scheduler.race import Race
 from proofrace.scheduler.records import Slice, Strategy, Verdict
 from proofrace.scheduler.runner import Runner
@@ -126,6 +126,30 @@ def test_a_killed_search_starts_again(open_pool, tmp_path, victim):
             await until(lambda: not machine.resident(first))
             (tmp_path / "go").touch()
             assert (await task).verdict is Verdict.PROOF
+
+    asyncio.run(scenario())
+
+
+def test_a_fork_of_cvc5_paused_at_birth_holds_none_of_the_supervisors_descriptors(open_pool):
+    async def scenario():
+        async with open_pool() as pool:
+            command, made = Command((), embedded=True), []
+            os.mkfifo(never := os.path.join(pool.searches.scratch, "never"))
+            writer = os.open(never, os.O_RDWR)
+            for _ in range(20):
+                made.append(
+                    pool.searches.start(command, never, pool.searches.scratch, 2**30, lambda *_: 0)
+                )
+                pool.searches.resume(made[-1], 1)
+                pool.searches.pause(made[-1])
+            pool.searches.flush()
+            await until(lambda: len(provers(pool, "T")) == len(made))
+            paused = provers(pool, "T")
+            assert not [pid for pid in paused if "socket" in os.readlink(f"/proc/{pid}/fd/0")]
+            os.kill(pool.searches._pid, signal.SIGKILL)
+            await until(lambda: not any(each.alive for each in made))
+            await until(lambda: not any(map(machine.resident, paused)))
+            os.close(writer)
 
     asyncio.run(scenario())
 
