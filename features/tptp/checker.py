@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from sys import intern
 from typing import Any
 
 from ..logic import (
@@ -37,6 +36,8 @@ _NEGATED = {"<~>": "<=>", "~|": "|", "~&": "&", "!=": "="}
 
 class Checker(ABC):
     """Connectives, quantifiers and the user's symbols. One instance checks one formula."""
+
+    flattens = False  # provers take quadratic time over a long chain of nested connectives
 
     def __init__(self, language: str, declared: Mapping[str, Type]) -> None:
         self.language, self.declared = language, declared
@@ -105,6 +106,8 @@ class Checker(ABC):
             return bound or self.apply(tree, (), hint)
         head = tree[0]
         if head in _JUNCTIONS:
+            if self.flattens:
+                tree = _flattened(tree)
             return self.arguments(head, tree[1:], ("$o",) * len(tree)), "$o"
         if head == "@" and self.language == "thf":
             return self.application(tree, hint)
@@ -190,9 +193,9 @@ class Checker(ABC):
         return binding
 
     def variable(self, type_: Type) -> Binding:
-        name = intern(f"X{len(self.variables)}")
-        self.variables[name] = type_
-        return name, type_
+        binding = _binding(len(self.variables), type_)
+        self.variables[binding[0]] = type_
+        return binding
 
     def bind(self, variables: Sequence[tuple[str, Any]]) -> tuple[tuple[Binding, ...], Shadowed]:
         """Bring variables into scope; returns them, and what they hide."""
@@ -239,6 +242,30 @@ class Checker(ABC):
     @abstractmethod
     def special(self, tree: tuple[Any, ...], hint: Type | None) -> Typed:
         """A lambda, choice or tuple."""
+
+
+def _flattened(tree: tuple[Any, ...]) -> tuple[Any, ...]:
+    """a & (b & c) is a & b & c, and a => (b => c) is (a & b) => c."""
+    head, operands = tree[0], []
+    if head in ("&", "|"):
+        pending = [tree]
+        while pending:
+            if (part := pending.pop())[0] == head:
+                pending += part[:0:-1]
+            else:
+                operands.append(part)
+        return (head, *operands)
+    if head == "=>" == tree[2][0]:
+        while tree[0] == head:
+            operands.append(tree[1])
+            tree = tree[2]
+        return (head, ("&", *operands), tree)
+    return tree
+
+
+@lru_cache(maxsize=4096)  # shared, since a large problem has millions
+def _binding(number: int, type_: Type) -> Binding:
+    return f"X{number}", type_
 
 
 @lru_cache(maxsize=256)

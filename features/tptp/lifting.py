@@ -12,6 +12,7 @@ from . import names
 from .checker import Checker, Typed
 from .types import first_token, projection, tuple_sort, uncurry
 
+LONG = 50_000  # characters of a formula, past which its chains are flattened
 MAX_CAPTURED = 1_000_000  # variables, over all the lifted symbols of a formula
 
 
@@ -19,6 +20,7 @@ class Lifter(Checker):
     def __init__(self, language: str, text: str, declared: Mapping[str, Type]) -> None:
         super().__init__(language, declared)
         self.text = text
+        self.flattens = len(text) > LONG
         self.stem = ""
         self.captures = 0
 

@@ -13,24 +13,7 @@ from hashlib import blake2b
 OBJECT = "zqo"  # distinct objects, and numbers in untyped formulas
 _PLAIN = re.compile(r"[a-z][A-Za-z0-9_]*").fullmatch
 # Vampire takes these words for its own connectives and binders.
-_TAKEN = frozenset(
-    "v" + word
-    for word in [
-        "AND",
-        "OR",
-        "IMP",
-        "IFF",
-        "XOR",
-        "NOT",
-        "EQ",
-        "PI",
-        "SIGMA",
-        "LAM",
-        "APP",
-        "EPSILON",
-        "ARROW",
-    ]
-)
+_TAKEN = re.compile("v(?:AND|OR|IMP|IFF|XOR|NOT|EQ|PI|SIGMA|LAM|APP|EPSILON|ARROW)").fullmatch
 _OURS = re.compile(r"\bzq(?:t_(?!zq)(\w+)|(?:t_zq)?[xo]((?:[0-9a-f]{2})+)|f(\d+))\b")
 
 
@@ -54,7 +37,7 @@ def quote(name: str) -> str:
 def symbol(token: str) -> str:
     if token[0] == "'" and _PLAIN(token[1:-1]):
         token = token[1:-1]
-    spelt = token.startswith(("'", "zq")) or token in _TAKEN
+    spelt = token.startswith(("'", "zq")) or _TAKEN(token)
     return "zqx" + token.encode().hex() if spelt else token
 
 

@@ -9,6 +9,7 @@ from proofrace.features.smtlib import printer as smtlib
 from proofrace.features.source import MAX_DEPTH, BadInput, Source
 from proofrace.features.theory import gather
 from proofrace.features.tptp import printer as tptp
+from proofrace.features.tptp.lifting import LONG
 
 DECLARED = "thf(t,type,q: $o). thf(t,type,h: $o > $o). tff(t,type,n: $int). tff(t,type,b: $o > $i)."
 # The language, then what opens each level, the centre, and what closes each level.
@@ -71,6 +72,18 @@ def test_work_is_linear_in_depth(name):
 @pytest.mark.parametrize("name", ["terms", "left chain", "quantifiers"])
 def test_the_stated_depth_is_read(name):
     assert printed_size(nested(name, MAX_DEPTH - 2)) > MAX_DEPTH
+
+
+@pytest.mark.parametrize(
+    ("chain", "flat"),
+    [
+        ("(a & (b & c)) & (d | (e | f))", "a & b & c & (d | e | f)"),
+        ("(a => b) => (c => (d => e))", "((a => b) & c & d) => e"),
+    ],
+)
+def test_the_chains_of_a_long_formula_are_flattened(chain, flat, theory):
+    long = theory(f"fof(a,axiom,({chain}{' ' * LONG})).")
+    assert tptp.print_theory(long) == tptp.print_theory(theory(f"fof(a,axiom,{flat})."))
 
 
 def test_wide_distinct_is_not_quadratic():
