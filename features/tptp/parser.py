@@ -155,27 +155,28 @@ def parse(text: str, located: bool = False, tight: bool = False) -> Term:
 
     def unit(depth: int, equals: Container[str] = _EQUALS) -> Term:
         """A level is an argument list or a bracket, with any operator that stands before it."""
-        left: Any = pop()
+        left: Term
+        left = token = pop()
         if depth > MAX_DEPTH:
             fail(f"nesting is deeper than {MAX_DEPTH:,} levels", "InputError")
-        if left not in _PUNCTUATION:
+        if token not in _PUNCTUATION:
             if tokens[-1] == "(":
                 pop()
-                left = items(left, ")", depth + 1)
-        elif left == "(":
+                left = items(token, ")", depth + 1)
+        elif token == "(":
             left = item(depth + 1)
             if pop() != ")":
                 fail("expected ')'")
-        elif left in _CONSTANTS or (left in _AS_TERMS and tokens[-1] in (")", "@")):
-            left = ("()", left)
-        elif left == "~":
-            return (left, unit(depth + (tokens[-1] != "(")))
-        elif left in _BINDERS:
-            return (left, variables(depth + 1), unit(depth + (tokens[-1] != "(")))
-        elif left == "[":
-            left = items(left, "]", depth + 1)
+        elif token in _CONSTANTS or (token in _AS_TERMS and tokens[-1] in (")", "@")):
+            left = ("()", token)
+        elif token == "~":
+            return (token, unit(depth + (tokens[-1] != "(")))
+        elif token in _BINDERS:
+            return (token, variables(depth + 1), unit(depth + (tokens[-1] != "(")))
+        elif token == "[":
+            left = items(token, "]", depth + 1)
         else:
-            fail("expected a formula or term" if left else "this character is not TPTP")
+            fail("expected a formula or term" if token else "this character is not TPTP")
         if tokens[-1] in equals:
             return (pop(), left, unit(depth + (tokens[-1] != "(")))
         return left

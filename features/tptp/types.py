@@ -86,7 +86,7 @@ def read_type(
             tree = tree[2]
         return function_type(read(domain), read([tree])[0], first_token(tree))
     function, applied_to = uncurry(tree)
-    head, *rest = (function, *applied_to) if isinstance(function, str) else tree
+    head, rest = (function, applied_to) if isinstance(function, str) else (tree[0], tree[1:])
     if not rest and scope.get(head, ("", ""))[1] == "$tType":
         return scope[head][0]
     if head == "[":
