@@ -45,12 +45,14 @@ def draw(chance, library):
         "hard": (HARD, {"budget": 0.3}, ["Timeout"]),
         "cancel": (HARD, {}, [Code.CANCELLED]),
     }.get(kind, (f"fof(a{n},axiom,![X]:p(X)). fof(g,conjecture,p(c)).", {}, [f"Theorem a{n}"]))
-    priority = "batch" if chance.random() < 0.1 else "interactive"
-    parameters = {"problem": problem, "budget": BUDGET, "priority": priority, **more}
+    parameters = {"problem": problem, "budget": BUDGET, **more}
+    if kind == "new" and chance.random() < 0.2:  # interactive work may leave it no core at all
+        parameters |= {"priority": "batch", "budget": 2}
+        right.append("Timeout")
     return (
         parameters,
         kind == "cancel",
-        [each.split() if type(each) is str else each for each in right],
+        [each.split() for each in right],
     )
 
 
@@ -157,7 +159,9 @@ def main():
             time.sleep(5)
             after, idle, helpers = size(daemon), searches(daemon), family(daemon.pid)
         left = [pid for pid in helpers if resident(pid)] + idle + list(folder.glob("proofrace-*"))
-    quarter = max(1, len(sizes) // 4)
+    if set(tally) - {"right", "late"} or not (quarter := len(sizes) // 4):
+        print("FAILED")
+        return 1
     second, last = (
         [round(median(column)) for column in zip(*part, strict=True)]
         for part in (sizes[quarter : 2 * quarter], sizes[-quarter:])

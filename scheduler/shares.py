@@ -1,4 +1,4 @@
-"""How cores are shared: by priority, then evenly between clients, then to the least served.
+"""How cores are shared: by priority, then evenly between clients, then by turns.
 
 Half the cores go first to requests that have hardly run, so those start at once; the other half
 sees to it that a stream of them starves nobody. There is no clock here.
@@ -10,7 +10,6 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from enum import IntEnum
 from heapq import heapify, heappop, heapreplace
 from itertools import count
-from math import log2
 from typing import Generic, Protocol, TypeVar
 
 QUANTUM = 0.05  # seconds; differences in service below this cause no switch
@@ -36,10 +35,15 @@ C = TypeVar("C", bound=Claim)
 
 
 class _Queue(Generic[C]):
-    """One client's claims of one priority: the least served first, and of those the oldest."""
+    """One client's claims of one priority, in the order that they are due.
+
+    A new claim is due at once, and one that has had its turn two rounds later. So new ones go
+    first, yet a stream of them leaves each of the others about half of an even share.
+    """
 
     def __init__(self) -> None:
-        self.entries: list[tuple[int, int, C]] = []
+        self.entries: list[tuple[float, int, C]] = []
+        self.clock = 0.0  # core-seconds had, per claim
         self.lead = -FRESH  # core-seconds had beyond an even share
 
     def offers(self, granted: Mapping[C, int]) -> Iterator[C]:
@@ -62,15 +66,12 @@ class Shares(Generic[C]):
 
     def __init__(self) -> None:
         self._queues: dict[tuple[Priority, Hashable], _Queue[C]] = {}
-        self._places: dict[C, tuple[int, int]] = {}
+        self._places: dict[C, tuple[float, int]] = {}
         self._serials = count()
         self._elapsed = 0.0
 
-    def add(self, claim: C, serial: int | None = None) -> None:
-        place = _level(claim.served), next(self._serials) if serial is None else serial
-        self._places[claim] = place
-        queue = self._queues.setdefault((claim.priority, claim.client), _Queue())
-        insort(queue.entries, (*place, claim))
+    def add(self, claim: C) -> None:
+        self._list(claim, self._queues.setdefault((claim.priority, claim.client), _Queue()), 0)
 
     def remove(self, claim: C) -> None:
         if not self._unlist(claim).entries:
@@ -81,13 +82,13 @@ class Shares(Generic[C]):
         self._elapsed += seconds
         used = dict.fromkeys(Priority, 0.0)
         for claim, cores in granted.items():
-            claim.served += cores * seconds
-            used[claim.priority] += cores * seconds
-            self._queues[claim.priority, claim.client].lead += cores * seconds
-            level, serial = self._places[claim]
-            if _level(claim.served) != level:
-                self._unlist(claim)
-                self.add(claim, serial)
+            queue, turn = self._queues[claim.priority, claim.client], claim.served // QUANTUM
+            claim.served += (had := cores * seconds)
+            used[claim.priority] += had
+            queue.lead += had
+            queue.clock += had / len(queue.entries)
+            if claim.served >= FRESH and claim.served // QUANTUM != turn:
+                self._list(claim, self._unlist(claim), 2 * QUANTUM)
         clients = Counter(priority for priority, _ in self._queues)
         for (priority, _), queue in self._queues.items():
             # Neither credit nor debt lasts long: what counts is who wants cores now.
@@ -134,12 +135,11 @@ class Shares(Generic[C]):
                 for queue in queues:
                     queue.lead -= mean
 
+    def _list(self, claim: C, queue: _Queue[C], delay: float) -> None:
+        place = self._places[claim] = queue.clock + delay, next(self._serials)
+        insort(queue.entries, (*place, claim))
+
     def _unlist(self, claim: C) -> _Queue[C]:
         queue = self._queues[claim.priority, claim.client]
         del queue.entries[bisect_left(queue.entries, self._places.pop(claim))]
         return queue
-
-
-def _level(served: float) -> int:
-    """Turns start near a quantum and grow with service, since a switch may cost an eviction."""
-    return int(4 * log2(1 + served / (5 * QUANTUM)))

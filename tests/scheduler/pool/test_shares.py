@@ -108,6 +108,19 @@ def test_a_stream_of_short_requests_starves_nobody(cores):
     assert old.served - cores > 0.5 * (2000 * STEP * cores / 9)
 
 
+@pytest.mark.parametrize("length", [STEP, 0.3])
+def test_a_clients_short_requests_do_not_starve_its_long_one(length):
+    shares = sharing(long := Claim("one"))
+    run(shares, 1, 10)
+    shares.add(short := Claim("one"))
+    for _ in range(round(20 / STEP)):
+        run(shares, 1, STEP)
+        if short.served >= length:
+            shares.remove(short)
+            shares.add(short := Claim("one"))
+    assert 3 < long.served - 10 < 11
+
+
 def test_waiting_requests_cost_nothing():
     claims = [Claim("one") for _ in range(1000)]
     assert list(sharing(*claims).share(2)) == claims[:2]
