@@ -90,7 +90,7 @@ def call_forever(seed, library, report):
             deadline, right = pending.pop(answered)  # a second answer fails here
             got = outcome(error, result)
             verdict = "late" if time.monotonic() > deadline + LATE else "right"
-            line = verdict if got in right else f"wrong {got} for {right}"
+            line = verdict if got in right else f"wrong: {error or result}, not {right}"
             os.write(report, f"{line}\n".encode())
 
 

@@ -12,8 +12,8 @@ from heapq import heapify, heappop, heapreplace
 from itertools import count
 from typing import Generic, Protocol, TypeVar
 
-QUANTUM = 0.05  # seconds; differences in service below this cause no switch
-FRESH = 2 * QUANTUM  # a request is fresh until it has had this; a new client's credit too
+QUANTUM = 0.05  # seconds; the length of a turn
+FRESH = 2 * QUANTUM  # a request is fresh until it has had this
 
 
 class Priority(IntEnum):
@@ -41,10 +41,12 @@ class _Queue(Generic[C]):
     first, yet a stream of them leaves each of the others about half of an even share.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, serial: int) -> None:
         self.entries: list[tuple[float, int, C]] = []
         self.clock = 0.0  # core-seconds had, per claim
-        self.lead = -FRESH  # core-seconds had beyond an even share
+        self.serial = serial  # its place in the line of clients
+        self.turn = 0.0  # core-seconds had since it took that place
+        self.rush = 0.0  # core-seconds that its fresh claims have lately had, beyond an even share
 
     def offers(self, granted: Mapping[C, int]) -> Iterator[C]:
         """The claim to get each next core: all get a first before any gets a second."""
@@ -71,7 +73,9 @@ class Shares(Generic[C]):
         self._elapsed = 0.0
 
     def add(self, claim: C) -> None:
-        self._list(claim, self._queues.setdefault((claim.priority, claim.client), _Queue()), 0)
+        if (key := (claim.priority, claim.client)) not in self._queues:
+            self._queues[key] = _Queue(next(self._serials))
+        self._list(claim, self._queues[key], 0)
 
     def remove(self, claim: C) -> None:
         if not self._unlist(claim).entries:
@@ -85,20 +89,20 @@ class Shares(Generic[C]):
             queue, turn = self._queues[claim.priority, claim.client], claim.served // QUANTUM
             claim.served += (had := cores * seconds)
             used[claim.priority] += had
-            queue.lead += had
+            queue.rush += had if turn * QUANTUM < FRESH else 0
+            queue.turn += had
             queue.clock += had / len(queue.entries)
             if claim.served >= FRESH and claim.served // QUANTUM != turn:
                 self._list(claim, self._unlist(claim), 2 * QUANTUM)
         clients = Counter(priority for priority, _ in self._queues)
         for (priority, _), queue in self._queues.items():
-            # Neither credit nor debt lasts long: what counts is who wants cores now.
-            lead = queue.lead - used[priority] / clients[priority]
-            queue.lead = min(max(lead, -2 * FRESH), 2 * FRESH)
+            queue.rush = min(max(queue.rush - used[priority] / clients[priority], 0), 2 * FRESH)
+        done = (queue for queue in self._queues.values() if queue.turn >= QUANTUM)
+        for queue in sorted(done, key=lambda each: each.serial):
+            queue.serial, queue.turn = next(self._serials), queue.turn % QUANTUM
 
     def share(self, cores: int, held: Iterable[C] = ()) -> Counter[C]:
         """Hand out cores one at a time. Claims in `held` keep one."""
-        if cores > 1:
-            self._settle()
         granted = Counter(held)
         had = Counter(self._queues[claim.priority, claim.client] for claim in granted)
         express = cores // 2 or int(self._elapsed / QUANTUM % 4 < 3)  # one core: split in time
@@ -107,8 +111,8 @@ class Shares(Generic[C]):
 
         def rank(priority: Priority, queue: _Queue[C]) -> tuple[float, ...]:
             first = queue.entries[0][2]
-            fresh = express > 0 and first.served < FRESH and queue.lead < FRESH and not had[queue]
-            return priority, not fresh, had[queue], queue.lead // QUANTUM
+            fresh = express > 0 and first.served < FRESH and queue.rush < FRESH and not had[queue]
+            return priority, not fresh, had[queue], queue.serial
 
         heap = [(rank(key[0], q), i, key[0], q) for i, (key, q) in enumerate(self._queues.items())]
         heapify(heap)
@@ -125,15 +129,6 @@ class Shares(Generic[C]):
                 express -= not ranked[1]
             heapreplace(heap, (rank(priority, queue), order, priority, queue))
         return granted
-
-    def _settle(self) -> None:
-        """Once no fresh claim waits, what the express cores took is owed to nobody."""
-        for priority in Priority:
-            queues = [queue for key, queue in self._queues.items() if key[0] is priority]
-            if queues and all(queue.entries[0][2].served >= FRESH for queue in queues):
-                mean = sum(queue.lead for queue in queues) / len(queues)
-                for queue in queues:
-                    queue.lead -= mean
 
     def _list(self, claim: C, queue: _Queue[C], delay: float) -> None:
         place = self._places[claim] = queue.clock + delay, next(self._serials)

@@ -20,6 +20,7 @@ COMMANDS = {
     "collect": "run strategies on problems, into a run matrix",
     "cover": "print the greedy cover of a run matrix",
     "train": "learn a portfolio",
+    "invent": "invent strategies and sets of theory axioms",
     "bench": "run side by side with Vampire and E",
     "report": "write tables and plots as one HTML page",
 }

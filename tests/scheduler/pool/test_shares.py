@@ -121,6 +121,26 @@ def test_a_clients_short_requests_do_not_starve_its_long_one(length):
     assert 3 < long.served - 10 < 11
 
 
+def test_no_client_waits_long_among_many_with_short_requests():
+    chance, shares, pending = random.Random(0), Shares(), {}
+
+    def ask(client, now):
+        shares.add(claim := Claim(client))
+        pending[claim] = now, chance.choice([0.02, 0.02, 0.02, 0.15])
+
+    for client in range(64):
+        for _ in range(chance.choice([1, 1, 2, 4])):
+            ask(client, 0)
+    for step in range(6000):
+        shares.charge(granted := shares.share(2), 0.01)
+        for claim in granted:
+            if claim.served >= pending[claim][1]:
+                del pending[claim]
+                shares.remove(claim)
+                ask(claim.client, step / 100)
+        assert step / 100 - next(iter(pending.values()))[0] < 40  # an even share needs 19 s
+
+
 def test_waiting_requests_cost_nothing():
     claims = [Claim("one") for _ in range(1000)]
     assert list(sharing(*claims).share(2)) == claims[:2]
