@@ -40,13 +40,22 @@ class Session:
         return Reading(self.problem.digest, self.problem.has_conjecture)
 
     def measure(self) -> dict[str, float]:
-        return measure(self.problem)
+        remembered = 0
+        if self.opening.memory:
+            from . import memory
+
+            remembered = memory.remembered(self.opening.memory, self.opening.known, self.problem)
+        return measure(self.problem) | {"remembered": float(remembered)}
 
     def plan(self, portfolio_path: str | None) -> Plan:
         features = self.measure()
-        return Plan(
-            features, *portfolio.load(portfolio_path).choose(features, self.opening.provers)
-        )
+        schedule, reason = portfolio.load(portfolio_path).choose(features, self.opening.provers)
+        if self.opening.memory:
+            from . import memory
+
+            if (moved := memory.reorder(self.opening.memory, self.problem, schedule)) != schedule:
+                schedule, reason = moved, f"{reason}; slices that won before were moved forward"
+        return Plan(features, schedule, reason)
 
     def prepare(self, view: str, language: str, folder: str) -> Input | None:
         """Print a view into `folder`; None if the language cannot hold it."""
@@ -77,7 +86,11 @@ class Session:
 
     def remember(self, premises: list[int], strategy: str, view: str) -> list[str]:
         """Store a proof in the user's memory; returns notes for the user."""
-        return []
+        if not self.opening.memory:
+            return []
+        from . import memory
+
+        return memory.remember(self.opening.memory, self.problem, premises, strategy, view)
 
     def check(self) -> None:
         """Find bad input in the formulas that no view has needed."""

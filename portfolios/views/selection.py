@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 from proofrace.features.premises.library import Query, few_hypotheses, query
 from proofrace.features.premises.similarity import similar
@@ -9,10 +10,35 @@ from proofrace.features.premises.sine import sine
 
 from .context import Context
 
+if TYPE_CHECKING:
+    from proofrace.features.premises.neighbours import Recollection
+
+
+def _recollection(context: Context, asked: Query) -> "Recollection | None":
+    """numpy is imported only once a memory has proofs."""
+    if context.memory and "recollection" not in context.shared:
+        from ..memory import earlier_proofs
+
+        if proofs := earlier_proofs(context.memory, context.known):
+            from proofrace.features.premises.neighbours import recollect
+
+            context.shared["recollection"] = recollect(asked, proofs)
+    return context.shared.get("recollection")
+
+
+def _knn(context: Context, asked: Query) -> Iterable[int] | None:
+    if not (recalled := _recollection(context, asked)):
+        return None
+    from proofrace.features.premises.neighbours import nearest_neighbours
+
+    return nearest_neighbours(asked, recalled)
+
+
 # Each gives positions in the query's library, best first; None if it has nothing to go on.
 _RANKINGS: dict[str, Callable[[Context, Query], Iterable[int] | None]] = {
     "sine": lambda _, asked: sine(asked),
     "similar": lambda _, asked: similar(asked),
+    "knn": _knn,
 }
 
 
@@ -31,7 +57,7 @@ def select(context: Context, selector: str, size: str) -> list[int] | None:
         return kept + others[:count]
     if selector not in _RANKINGS:
         return None
-    if count >= len(problem.premises):
+    if count >= len(problem.premises) and selector != "knn":
         return problem.premises
     if "query" not in context.shared:
         context.shared["query"] = query(problem)
