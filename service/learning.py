@@ -5,8 +5,8 @@ import asyncio
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from tempfile import TemporaryDirectory
 
 from proofrace.portfolios import portfolio
@@ -31,7 +31,7 @@ def add_collection(parser: argparse.ArgumentParser) -> None:
         type=shared.seconds,
         default=600.0,
         metavar="S",
-        help="seconds to collect; default 600",
+        help="seconds to work; default 600",
     )
     add("--sample", type=shared.count, metavar="N", help="use N problems of each folder")
     add("--split", default="train", help="which rows of INDEX.tsv to use; default train")
@@ -52,10 +52,31 @@ def add_collection(parser: argparse.ArgumentParser) -> None:
 
 async def collect(folders: Sequence[str], path: str, options: argparse.Namespace) -> float:
     """Returns for how many CPU seconds the default portfolio was followed on every problem."""
-    strategies = pool.load(options.pool)
+    strategies, seconds = pool.load(options.pool), options.time
+    async with collecting(folders, path, options) as (collector, began):
+        followed = await collector.follow(portfolio.load(), began + seconds * _FOLLOWED)
+        await collector.explore(strategies, began + seconds * (1 - _SCREENED))
+        await collector.screen(began + seconds)
+    runs = collector.matrix
+    instances = [runs.instances[each] for each in collector.subjects]
+    instances = [each for each in instances if each.suite != soundness.SCREEN]
+    solved = len(set(solutions(runs, instances).problem))
+    print(
+        f"{collector.made} new runs; {solved} of {len(instances)} problems are solved by some run"
+    )
+    for contradiction in soundness.contradictions(runs):
+        print(f"barred: {contradiction}")
+    return followed
+
+
+@asynccontextmanager
+async def collecting(
+    folders: Sequence[str], path: str, options: argparse.Namespace
+) -> AsyncIterator[tuple[Collector, float]]:
+    """A collector that has read the problems, and the time at which it began."""
 
     def proved(case: Case, used: list[str]) -> None:
-        if options.proofs and case.suite != soundness.SCREEN:
+        if case.suite != soundness.SCREEN:
             with open(options.proofs, "a") as file:
                 print(json.dumps({"problem": case.source.path, "used": used}), file=file)
 
@@ -64,28 +85,14 @@ async def collect(folders: Sequence[str], path: str, options: argparse.Namespace
 
     with matrix.appending(path) as runs, _subjects(folders, options) as subjects:
         async with local_pool(options.cores, options.provers) as cores:
-            began, seconds = cores.loop.time(), options.time
-            collector = Collector(cores, runs, refused, proved)
-            progress = asyncio.create_task(_show_progress(collector, seconds))
+            began = cores.loop.time()
+            collector = Collector(cores, runs, refused, proved if options.proofs else None)
+            progress = asyncio.create_task(_show_progress(collector, options.time))
             try:
                 await collector.enrol(subjects)
-                followed = await collector.follow(portfolio.load(), began + seconds * _FOLLOWED)
-                await collector.explore(strategies, began + seconds * (1 - _SCREENED))
-                await collector.screen(began + seconds)
+                yield collector, began
             finally:
                 progress.cancel()
-            instances = [
-                runs.instances[each]
-                for each in collector.subjects
-                if runs.instances[each].suite != soundness.SCREEN
-            ]
-    solved = len(set(solutions(runs, instances).problem))
-    print(
-        f"{collector.made} new runs; {solved} of {len(instances)} problems are solved by some run"
-    )
-    for contradiction in soundness.contradictions(runs):
-        print(f"barred: {contradiction}")
-    return followed
 
 
 @contextmanager

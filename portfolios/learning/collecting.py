@@ -1,29 +1,25 @@
 """Run strategies and views on problems, into the matrix, through the same runner as any request."""
 
 import asyncio
-import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from hashlib import blake2b
 from math import inf
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from proofrace.features.source import BadInput
 from proofrace.scheduler.pool import Pool
-from proofrace.scheduler.race import Preparation, Race, Run, preparation_for
-from proofrace.scheduler.records import Input, Slice, Verdict
-from proofrace.scheduler.runner import Runner
-from proofrace.scheduler.shares import Priority
+from proofrace.scheduler.records import Slice
 
 from ..portfolio import Portfolio, count_within
-from ..records import Opening
 from ..suite import Case
+from . import jobs
+from .jobs import Order, Printed, Ran, Remote, calibrate, carry_out
 from .matrix import Instance, Matrix
 from .planning import plan
 from .pool import StrategyPool, kind_of
 from .soundness import non_theorems, screening
-from .table import Arm, language, solutions
+from .table import Arm, solutions
 
 T = TypeVar("T")
 _ROUND = 12.0  # CPU seconds between two plannings, at most
@@ -41,7 +37,7 @@ class Subject(NamedTuple):
 class Collector:
     def __init__(
         self,
-        pool: Pool,
+        pool: Pool | Remote,
         matrix: Matrix,
         refused: Callable[[BadInput], None],
         proved: Callable[[Case, list[str]], None] | None = None,
@@ -51,26 +47,28 @@ class Collector:
         self.subjects: dict[str, Subject] = {}  # by instance
         self.spent = 0.0  # CPU seconds
         self.made = 0  # runs
+        self.integer_axioms: dict[str, set[int]] = defaultdict(set)  # the masks that proofs used
         self._told: set[str] = set()
-        matrix.add("machine", calibrate())
+        # One job per core, so that no run is paused; on a cluster one more, to hide the latency.
+        self._lanes = pool.cores * (1 if isinstance(pool, Pool) else 2)
+        self._turn = asyncio.Semaphore(self._lanes)
+        self._calibration = calibrate()
+        matrix.add("machine", self._calibration)
 
     async def enrol(self, subjects: Iterable[Subject]) -> None:
         """Read and measure the problems."""
 
         async def measure(subject: Subject) -> None:
-            with self._runner(subject) as runner:
-                try:
-                    digest = (await runner.call("read")).digest[:12]
-                    features = await runner.call("measure")
-                except BadInput as error:
-                    self._refused(error)
-                    return
-            case = subject.case
-            mark = "+memory" if subject.memory else ""
-            instance = Instance(digest + mark, case.suite + mark, case.name, case.status, features)
-            if self.matrix.instances.get(instance.id) != instance:
-                self.matrix.add("problem", *instance)
-            self.subjects[instance.id] = subject
+            case, mark = subject.case, "+memory" if subject.memory else ""
+            async for found in carry_out(self.pool, jobs.measure, case.source):
+                if isinstance(found, BadInput):
+                    self._refused(found)
+                    continue
+                name = found.digest[:12] + mark
+                instance = Instance(name, case.suite + mark, case.name, case.status, found.features)
+                if self.matrix.instances.get(instance.id) != instance:
+                    self.matrix.add("problem", *instance)
+                self.subjects[instance.id] = subject
 
         await self._each(subjects, measure)
 
@@ -136,103 +134,69 @@ class Collector:
         """Make these runs, by instance, unless the matrix has them."""
 
         async def race(instance: str) -> None:
-            inputs: dict[Preparation, Input | None] = {}
-            with self._runner(self.subjects[instance]) as runner:
-                for piece in slices[instance]:
-                    if self.pool.loop.time() > deadline:
-                        return
-                    if (preparation := preparation_for(piece)) not in inputs:
-                        inputs[preparation] = await self._prepare(
-                            runner, instance, preparation, not inputs
-                        )
-                    verdict = await self._run(runner, instance, piece, inputs[preparation])
-                    if until_decided and verdict and verdict.decides:
-                        return
+            if (left := deadline - self.pool.loop.time()) < 0:
+                return
+            case, memory, known = self.subjects[instance]
+            pieces, cite = slices[instance], bool(self._proved) and instance not in self._told
+            for piece in pieces:
+                if piece.strategy.name in self.matrix.strategies:  # its options may have changed
+                    self.matrix.use(piece.strategy)
+            had = {
+                (given.digest, name): outcome
+                for given, _ in self.matrix.inputs[instance].values()
+                for name in {piece.strategy.name for piece in pieces}
+                if given and (outcome := self.matrix.runs.get(given.digest, {}).get(name))
+            }
+            reference = self.matrix.calibration or self._calibration
+            order = Order(pieces, had, reference, left, until_decided, cite, memory, known)
+            async for found in carry_out(self.pool, jobs.run, case.source, order):
+                if isinstance(found, BadInput):
+                    self._refused(found)
+                elif isinstance(found, Printed):
+                    self._printed(instance, found)
+                else:
+                    self._ran(instance, found)
 
         await self._each(slices, race)
 
-    async def _prepare(
-        self, runner: Runner, instance: str, preparation: Preparation, first: bool
-    ) -> Input | None:
-        try:
-            if first:  # reading is not charged to the view
-                await runner.call("measure")
-            began = self.pool.loop.time()
-            given: Input | None = await runner.call("prepare", *preparation, runner.folder)
-            seconds = round(self.pool.loop.time() - began, 4)
-        except BadInput as error:
-            self._refused(error)
-            given, seconds = None, 0
-        digest, traits = (given.digest, given.traits) if given else ("", 0)
+    def _printed(self, instance: str, printed: Printed) -> None:
+        preparation, digest, traits, seconds, calibration = printed
         known = self.matrix.inputs[instance].get(preparation)
         if (
             not known
             or digest != (known.input.digest if known.input else "")
             or seconds < known.seconds / 2
         ):
-            self.matrix.add("input", instance, *preparation, digest, traits, seconds)
-        return given
+            self._add(calibration, "input", instance, *preparation, digest, traits, seconds)
 
-    async def _run(
-        self, runner: Runner, instance: str, piece: Slice, given: Input | None
-    ) -> Verdict | None:
-        """One slice at a time, so that a kill loses at most that one."""
-        race = Race([piece], self.pool.handles, endless=False)
-        race.prepared(preparation_for(piece), given)
-        if not (run := race.run(piece)):
-            return None
-        if not self._known(run, piece.seconds):
-            await runner.decide(race)
-            runner.halt()
-            await self._record(runner, instance, run)
-        return self.matrix.runs[run.input.digest][run.strategy.name].verdict
-
-    def _known(self, run: Run, seconds: float) -> bool:
-        self.matrix.use(run.strategy)
-        outcome = self.matrix.runs.get(run.input.digest, {}).get(run.strategy.name)
-        if not outcome or outcome.version != self.pool.provers[run.strategy.prover].version:
-            return False
-        return bool(outcome.verdict) or outcome.seconds >= seconds * self.matrix.speed - 0.001
-
-    async def _record(self, runner: Runner, instance: str, run: Run) -> None:
-        self.spent += run.seconds
+    def _ran(self, instance: str, ran: Ran) -> None:
+        strategy, digest, seconds, verdict, calibration, used, integer_axioms = ran
+        self.spent += seconds
         self.made += 1
-        version, verdict = self.pool.provers[run.strategy.prover].version, run.verdict
-        seconds = round(run.seconds, 4)
-        self.matrix.add(
-            "run", run.strategy.name, version, run.input.digest, seconds, verdict and verdict.value
-        )
-        if self._proved and verdict is Verdict.PROOF and instance not in self._told:
+        self.matrix.use(strategy)
+        version, said = self.pool.provers[strategy.prover].version, verdict and verdict.value
+        # Another problem may print alike, and have had a longer run.
+        before = self.matrix.runs.get(digest, {}).get(strategy.name)
+        if verdict or not jobs.settles(before, version, seconds * self.matrix.speed):
+            self._add(calibration, "run", strategy.name, version, digest, seconds, said)
+        if integer_axioms:
+            self.integer_axioms[instance].add(integer_axioms)
+        if self._proved and used is not None and instance not in self._told:
             self._told.add(instance)
-            output = runner.outputs[run]
-            if evidence := await runner.call(
-                "evidence", verdict, language(run.strategy), output, False
-            ):
-                self._proved(self.subjects[instance].case, evidence.used)
+            self._proved(self.subjects[instance].case, used)
 
-    def _runner(self, subject: Subject) -> Runner:
-        opening = Opening(
-            subject.case.source, self.pool.provers, subject.memory, known=subject.known
-        )
-        return Runner(self.pool, opening, priority=Priority.BATCH, cores=1)
+    def _add(self, calibration: float, *row: object) -> None:
+        if calibration != self._calibration:
+            self._calibration = calibration
+            self.matrix.add("machine", calibration)
+        self.matrix.add(*row)
 
     async def _each(self, items: Iterable[T], job: Callable[[T], Awaitable[None]]) -> None:
-        """One job per core, so that no run is paused."""
         queue = iter(items)
 
         async def work() -> None:
             for item in queue:
-                await job(item)
+                async with self._turn:
+                    await job(item)
 
-        await asyncio.gather(*(work() for _ in range(self.pool.cores)))
-
-
-def calibrate() -> float:
-    """The least CPU time of a fixed piece of work that, like proving, sorts and chases pointers."""
-    words = [blake2b(bytes(i), digest_size=8).digest() for i in range(200)]
-    times = []
-    for _ in range(9):
-        began = time.process_time()
-        sorted({first + second for first in words for second in words})
-        times.append(time.process_time() - began)
-    return round(min(times), 4)
+        await asyncio.gather(*(work() for _ in range(self._lanes)))

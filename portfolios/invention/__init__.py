@@ -1,0 +1,1 @@
+"""Inventing strategies and theory-axiom sets, on top of the run matrix."""
