@@ -17,8 +17,8 @@ from proofrace.portfolios.learning.table import solutions
 from proofrace.portfolios.suite import Case, read_suite, sample
 from tqdm import tqdm
 
+from . import cluster
 from .commands import options as shared
-from .local import local_pool
 
 _FOLLOWED = 0.35  # of the time, at most, goes to the default portfolio's own slices
 _SCREENED = 0.08  # of the time is kept for non-theorems
@@ -48,6 +48,7 @@ def add_collection(parser: argparse.ArgumentParser) -> None:
     )
     shared.add_cores(parser)
     shared.add_provers(parser)
+    cluster.add_scheduler(parser)
 
 
 async def collect(folders: Sequence[str], path: str, options: argparse.Namespace) -> float:
@@ -84,7 +85,7 @@ async def collecting(
         tqdm.write(f"left out: {error}", sys.stderr)
 
     with matrix.appending(path) as runs, _subjects(folders, options) as subjects:
-        async with local_pool(options.cores, options.provers) as cores:
+        async with cluster.site(options) as cores:
             began = cores.loop.time()
             collector = Collector(cores, runs, refused, proved if options.proofs else None)
             progress = asyncio.create_task(_show_progress(collector, options.time))
