@@ -9,7 +9,6 @@ from proofrace.features.problem import Problem, read
 from proofrace.features.smtlib import printer as smtlib
 from proofrace.features.source import BadInput
 from proofrace.features.tptp import printer as tptp
-from proofrace.scheduler.processes.worker import serve
 from proofrace.scheduler.records import Input, Verdict
 
 from . import evidence, portfolio
@@ -40,21 +39,21 @@ class Session:
         return Reading(self.problem.digest, self.problem.has_conjecture)
 
     def measure(self) -> dict[str, float]:
-        remembered = 0
-        if self.opening.memory:
-            from . import memory
+        known = 0
+        if path := self._stored_memory():
+            from .memory import remembered
 
-            remembered = memory.remembered(self.opening.memory, self.opening.known, self.problem)
-        return measure(self.problem) | {"remembered": float(remembered)}
+            known = remembered(path, self.opening.known, self.problem)
+        return measure(self.problem) | {"remembered": known}
 
     def plan(self, portfolio_path: str | None) -> Plan:
         features = self.measure()
         schedule, reason = portfolio.load(portfolio_path).choose(features, self.opening.provers)
-        if self.opening.memory:
-            from . import memory
+        if path := self._stored_memory():
+            from .memory import reorder
 
-            if (moved := memory.reorder(self.opening.memory, self.problem, schedule)) != schedule:
-                schedule, reason = moved, f"{reason}; slices that won before were moved forward"
+            if (reordered := reorder(path, self.problem, schedule)) != schedule:
+                schedule, reason = reordered, f"{reason}; slices that have won for you come sooner"
         return Plan(features, schedule, reason)
 
     def prepare(self, view: str, language: str, folder: str) -> Input | None:
@@ -87,7 +86,10 @@ class Session:
     def remember(self, premises: list[int], strategy: str, view: str) -> list[str]:
         """Store a proof in the user's memory; returns notes for the user."""
         if not self.opening.memory:
-            return []
+            from .memory import remember
+
+        path = self.opening.memory
+        return remember(path, self.problem, premises, strategy, view) if path else []
         from . import memory
 
         return memory.remember(self.opening.memory, self.problem, premises, strategy, view)
@@ -96,6 +98,7 @@ class Session:
         """Find bad input in the formulas that no view has needed."""
         self.problem.check()
 
-
-def main() -> None:
-    serve(Session)
+    def _stored_memory(self) -> str | None:
+        """SQLite is imported only if there is a memory to read."""
+        path = self.opening.memory
+        return path if path and os.path.exists(path) else None

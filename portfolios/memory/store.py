@@ -133,7 +133,7 @@ class Store:
 
     def _insert(self, proof: Proof) -> None:
         labels = json.dumps([proof.problem, proof.used], separators=(",", ":"))
-        row = proof.goal, _pack("I", proof.features), _pack("q", proof.premises), labels
+        row = *packed(proof), labels
         number = self._db.execute("INSERT INTO proofs VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
         self._db.executemany(
             "INSERT INTO facts VALUES (?, ?, ?)"
@@ -182,6 +182,10 @@ def clear(path: str, patience: float) -> None:
         for suffix in ("-wal", "-shm", ""):
             with suppress(FileNotFoundError):
                 os.unlink(path + suffix)
+
+
+def packed(proof: Proof) -> tuple[int, bytes, bytes]:
+    return proof.goal, _pack("I", proof.features), _pack("q", proof.premises)
 
 
 @lru_cache(maxsize=4)

@@ -34,11 +34,43 @@ def _knn(context: Context, asked: Query) -> Iterable[int] | None:
     return nearest_neighbours(asked, recalled)
 
 
+if TYPE_CHECKING:  # numpy is imported only by the views that need it
+    from proofrace.features.premises.neighbours import Recollection
+
+
+def _recollection(context: Context, asked: Query) -> "Recollection | None":
+    if not context.memory:
+        return None
+    from proofrace.features.premises.neighbours import recollect
+
+    from ..memory import earlier_proofs
+
+    proofs = earlier_proofs(context.memory, context.known)
+    return recollect(asked, proofs) if proofs else None
+
+
+def _neighbours(context: Context, asked: Query) -> Iterable[int] | None:
+    if not (recalled := _recollection(context, asked)):
+        return None
+    from proofrace.features.premises.neighbours import nearest_neighbours
+
+    return nearest_neighbours(asked, recalled)
+
+
+def _boosted(context: Context, asked: Query) -> Iterable[int]:
+    from proofrace.features.premises.signals import signals
+
+    from ..ranking import trees
+
+    return trees.load().rank(signals(asked, _recollection(context, asked)))
+
+
 # Each gives positions in the query's library, best first; None if it has nothing to go on.
 _RANKINGS: dict[str, Callable[[Context, Query], Iterable[int] | None]] = {
     "sine": lambda _, asked: sine(asked),
     "similar": lambda _, asked: similar(asked),
-    "knn": _knn,
+    "knn": _neighbours,
+    "gbm": _boosted,
 }
 
 
@@ -62,6 +94,12 @@ def select(context: Context, selector: str, size: str) -> list[int] | None:
     if "query" not in context.shared:
         context.shared["query"] = query(problem)
     asked: Query = context.shared["query"]
-    if not asked.goal.sketches or (ranking := _RANKINGS[selector](context, asked)) is None:
+    if not (asked.goal.sketches and len(asked.library)):
         return None
+    if (ranking := context.shared.get(selector)) is None:
+        ranking = _RANKINGS[selector](context, asked)
+    if ranking is None:
+        return None
+    if isinstance(ranking, list):  # a whole ranking serves every size
+        context.shared[selector] = ranking
     return kept + [asked.indices[at] for at in asked.library.fill(ranking, count)]

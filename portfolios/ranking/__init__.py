@@ -1,0 +1,1 @@
+"""Learned premise rankers: their models as plain data, and their training."""
