@@ -16,7 +16,7 @@ from .trials import Trials
 _GENERATIONS = 2
 _CANDIDATES = 12  # in a generation
 _SURVIVORS = 0.4  # the share that goes on from a rung
-_WITNESSES = 10  # problems on which an option must make no difference, to be dropped
+_WITNESSES = 10  # problems on which a change must make no difference, to be undone
 _SLOWER = 1.25
 
 
@@ -92,7 +92,7 @@ class Tuner:
         return not crashes
 
     async def shrink(self, winner: Settings, start: Settings, deadline: float) -> Settings:
-        """Drop the options without which its best proofs come just as soon; new ones first."""
+        """Undo each change without which its best proofs come just as soon."""
         aim, arm = self.aim, self.space.arm(winner)
         problems = aim.problems + aim.unseen
         times = self.trials.times(arm, problems, aim.seconds)
@@ -102,21 +102,16 @@ class Tuner:
 
         async def holds(settings: Settings) -> bool:
             shorter = self.space.arm(settings)
-            for part in (witnesses[:2], witnesses[2:]):  # most options fail on the first two
+            for part in (witnesses[:2], witnesses[2:]):  # most changes fail on the first two
                 problems, limits = [each for each, _ in part], [limit for _, limit in part]
                 await self.trials.run([shorter], problems, aim.seconds, deadline)
                 if (self.trials.times(shorter, problems, aim.seconds) > limits).any():
                     return False
             return not self.journal.bars(shorter.strategy)
 
-        # What it inherits was chosen on far more problems, so a few are no ground to drop it.
-        inherited = [name for name in winner if winner[name] == start.get(name)]
-        changes = {
-            name: start.get(name, "") for name in {**winner, **start} if name not in inherited
-        }
-        if len(witnesses) == _WITNESSES:
-            changes |= {name: "" for name in inherited if name in self.space.parameters}
-        return await minimal(self.space, winner, changes, holds)
+        # What it inherits was chosen on far more problems and longer runs, so that stays.
+        undone = {name: start.get(name, "") for name in {**winner, **start}}
+        return await minimal(self.space, winner, undone, holds)
 
 
 async def minimal(
