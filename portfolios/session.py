@@ -86,13 +86,10 @@ class Session:
     def remember(self, premises: list[int], strategy: str, view: str) -> list[str]:
         """Store a proof in the user's memory; returns notes for the user."""
         if not self.opening.memory:
-            from .memory import remember
+            return []
+        from .memory import remember
 
-        path = self.opening.memory
-        return remember(path, self.problem, premises, strategy, view) if path else []
-        from . import memory
-
-        return memory.remember(self.opening.memory, self.problem, premises, strategy, view)
+        return remember(self.opening.memory, self.problem, premises, strategy, view)
 
     def check(self) -> None:
         """Find bad input in the formulas that no view has needed."""
