@@ -1,165 +1,156 @@
-"""The likeliest premises of a query, each described by numbers that no name affects."""
+"""What a learned ranker knows of a premise: how it relates to the goal and to earlier proofs.
 
-from collections.abc import Sequence
-from itertools import chain
+No signal depends on what a symbol or formula is called, so a model carries over to any library.
+"""
+
+from array import array
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from .arrays import Floats, Ints, best, owners
-from .library import Query
-from .neighbours import Links, Recollection
+from .library import Library, Query
+from .neighbours import Recollection
+from .sine import sine
+from .sketch import Sketch
 
-CANDIDATES = 640
-MEMORY_COLUMNS = 9  # the last ones; all -1 without a memory
-_ROUNDS = (8, 32, 96)  # premises that lend relevance to their symbols
-_RECENT = 48
-
-
-class Candidates(NamedTuple):
-    positions: Ints
-    signals: Floats  # a row for each
-
-
-class _Incidence:
-    """Which words occur in which premises. Words are numbered as they first appear."""
-
-    def __init__(self, rows: Sequence[Sequence[str]]) -> None:
-        words = list(chain.from_iterable(rows))
-        self.numbers = {word: i for i, word in enumerate(dict.fromkeys(words))}
-        self.words = np.fromiter(map(self.numbers.__getitem__, words), np.intp, len(words))
-        self.counts = np.fromiter(map(len, rows), np.intp, len(rows))
-        self.rows = owners(self.counts)
-        self.frequency = np.bincount(self.words)
-        self.rarity = np.log((len(rows) + 1) / self.frequency)
-        self.weights, self.rarest = self.sums(self.rarity), self.maxima(self.rarity)
-
-    def marks(self, words: Sequence[str]) -> Floats:
-        marked = np.zeros(len(self.numbers))
-        marked[[self.numbers[word] for word in words if word in self.numbers]] = 1
-        return marked
-
-    def sums(self, of_words: Floats) -> Floats:
-        return _totals(self.rows, of_words[self.words], len(self.counts))
-
-    def maxima(self, of_words: Floats) -> Floats:
-        return _maxima(self.rows, of_words[self.words], len(self.counts))
-
-    def lend(self, of_rows: Floats) -> Floats:
-        """For each word, the highest value of a premise that has it."""
-        return _maxima(self.words, of_rows[self.rows], len(self.numbers))
-
-    def cover(self, relevance: Floats) -> Floats:
-        return self.sums(relevance * self.rarity) / (self.weights + 0.2)
+CANDIDATES = 640  # premises that a model is asked about
+_SLOTS = 2**18
+_SINE_DEPTH = 192
+_FEEDBACK = (8, 48)  # how many leading premises lend their words to the goal
+_RECENT = 40  # proofs
+_MEMORY_SIGNALS = 10
 
 
-def candidates(query: Query, recalled: Recollection | None) -> Candidates:
+class Signals(NamedTuple):
+    candidates: Ints  # positions in the library, the most promising first
+    values: Floats  # a row for each
+
+
+class _Words:
+    """The symbols, or the patterns, of every premise: hashed, and weighed by rarity."""
+
+    def __init__(self, packed: list[bytes]) -> None:
+        self.counts = np.fromiter(map(len, packed), np.intp, len(packed)) // 4
+        self.starts = np.cumsum(self.counts) - self.counts
+        self.words = np.frombuffer(b"".join(packed), np.uint32).astype(np.intp)
+        self.owners = owners(self.counts)
+        self.frequency = np.bincount(self.words, minlength=_SLOTS)
+        self.weights = self.rarity(self.words)
+        self.totals = self.sums(self.weights) + 0.2
+
+    def rarity(self, words: Ints) -> Floats:
+        return np.log((len(self.counts) + 1) / np.maximum(self.frequency[words], 1))
+
+    def sums(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self.starts)
+
+    def maxima(self, values: Floats) -> Floats:
+        return np.maximum.reduceat(values, self.starts)
+
+    def relevance(self, goal: Ints, lenders: Ints | None = None) -> Floats:
+        """Of each word of each premise: 1 in the goal, less if only in the lending premises."""
+        table = np.zeros(_SLOTS, np.float32)
+        if lenders is not None:
+            lends = np.zeros(len(self.counts), bool)
+            lends[lenders] = True
+            lent, times = np.unique(self.words[lends[self.owners]], return_counts=True)
+            table[lent] = times / (times + 1)
+        table[goal] = 1
+        return table[self.words]
+
+
+def signals(query: Query, recalled: Recollection | None) -> Signals:
     library, size = query.library, len(query.library)
-    if "symbols" not in library.derived:
-        library.derived["symbols"] = _Incidence([each.symbols for each in library.sketches])
-    whole: _Incidence = library.derived["symbols"]
-    goal = query.goal.symbols
-    relevance = whole.marks(goal)
-    covers = [whole.cover(relevance)]
-    for count in _ROUNDS:
-        lent, top = np.zeros(size), best(covers[-1], count)
-        lent[top] = 0.8 * covers[-1][top]
-        relevance = np.maximum(relevance, whole.lend(lent))
-        covers.append(whole.cover(relevance))
-    trigger = whole.maxima(whole.marks(goal) * whole.rarity) / (whole.rarest + 0.01)
-    promise = covers[0] + covers[-1] + 0.5 * trigger
-    promise[-_RECENT:] += 0.5
-    if recalled:
-        promise += 1.0 * (recalled.votes > 0)
-    chosen = best(promise, CANDIDATES)
-
-    sketches = [library.sketches[position] for position in chosen.tolist()]
-    near = _Incidence([each.symbols for each in sketches])
-    numbers = np.array([whole.numbers[word] for word in near.numbers], np.intp)
-    rarity, wanted = whole.rarity[numbers], near.marks(goal)
-    shared, weights = near.sums(wanted * rarity), whole.weights[chosen]
-    cosine = shared / np.sqrt((weights + 0.2) * ((wanted * rarity).sum() + 0.2))
-    # A symbol's first premise is often its definition.
-    births = size - _maxima(whole.words, size - whole.rows.astype(float), len(whole.numbers))
-    births = births[numbers]
-    defining = (near.maxima(births) == chosen) * (trigger[chosen] > 0.9)
-    unfolded = np.maximum(wanted, near.lend(defining.astype(float)))
-    triggered = np.maximum(wanted, near.lend((trigger[chosen] > 0.9) / (1 + near.counts / 4)))
-    patterns = _Incidence([each.patterns for each in sketches])
-    sought = patterns.marks(query.goal.patterns)
-    matched = patterns.sums(sought * patterns.rarity)
-    likeness = matched / np.sqrt((patterns.weights + 1) * ((sought * patterns.rarity).sum() + 1))
-    lent = np.zeros(len(chosen))
-    lent[best(likeness + cosine, 12)] = 0.6
-    ranked = [cosine, likeness, covers[0][chosen], covers[2][chosen], patterns.cover(sought)]
-    ranked += [patterns.cover(np.maximum(sought, patterns.lend(lent)))]
-    columns = [
-        *ranked,
-        *(np.searchsorted(np.sort(-each), -each) for each in ranked),
-        covers[1][chosen],
-        covers[3][chosen],
-        trigger[chosen],
-        near.maxima(relevance[numbers] * rarity) / (whole.rarest[chosen] + 0.01),
-        near.maxima(1 - relevance[numbers]),
-        near.sums(1 - wanted),
-        near.sums((1 - unfolded) * rarity),
-        near.sums(triggered * rarity) / (weights + 0.2),
-        near.maxima((1 - wanted) * rarity),
-        near.maxima(wanted / whole.frequency[numbers]),
-        near.maxima(wanted / near.frequency),
-        near.sums(wanted * rarity**2) / ((wanted * rarity**2).sum() + 0.1),
-        patterns.maxima(sought / patterns.frequency),
-        patterns.sums(1 - sought),
-        chosen - near.maxima(births),
-        near.maxima(births) - (wanted * births).max(initial=0),
-        whole.rarest[chosen],
-        near.counts,
-        np.array([each.size for each in sketches]),
-        np.array(["=" in each.symbols for each in sketches]),
-        size - chosen,
-        chosen / size,
-        np.full(len(chosen), size),
-        np.full(len(chosen), len(goal)),
-    ]
-    if recalled:
-        columns += _from_memory(recalled, chosen, likeness + cosine)
-    else:
-        columns += [np.full(len(chosen), -1.0)] * MEMORY_COLUMNS
-    return Candidates(chosen, np.array(columns, np.float32).T)
+    goals = [_hashed(query.goal.symbols), _hashed(query.goal.patterns)]
+    kinds = list(
+        zip(_words(library), [np.frombuffer(each, np.uint32)[1:] for each in goals], strict=True)
+    )
+    columns: list[Floats] = []
+    promise = np.zeros(size)
+    for words, goal in kinds:
+        inside = words.relevance(goal)
+        matched = words.weights * inside
+        shared, outside = words.sums(matched), words.weights - matched
+        precision, recall = shared / words.totals, shared / (words.rarity(goal).sum() + 0.2)
+        promise += precision + np.sqrt(precision * recall)
+        top = np.log(size + 1)
+        columns += [precision, recall, words.sums(outside) / top, words.counts - words.sums(inside)]
+        columns += [words.maxima(matched) / top, words.maxima(outside) / top, words.counts]
+    columns.append(_ranks(promise))
+    remembered = _from_memory(recalled, size) if recalled else [np.zeros(size)] * _MEMORY_SIGNALS
+    promise += 2 * np.sqrt(remembered[0])
+    for count in _FEEDBACK:
+        lenders = best(promise, count)
+        near = [w.sums(w.weights * w.relevance(goal, lenders)) / w.totals for w, goal in kinds]
+        columns += near
+        promise += (near[0] + near[1]) / 2
+    triggered = np.full(size, 2.0 * _SINE_DEPTH)
+    order = list(islice(sine(query), _SINE_DEPTH))
+    triggered[order] = np.arange(len(order))
+    promise += 8 / (8 + triggered) + 0.1 * np.log1p(remembered[2])
+    columns += [triggered, _ranks(promise), np.arange(size, 0, -1.0), np.full(size, size)]
+    candidates = best(promise, CANDIDATES)
+    shapes = np.array([_summary(library.sketches[at])[2] for at in candidates.tolist()])
+    values = np.column_stack([*(column[candidates] for column in columns + remembered), shapes])
+    return Signals(candidates, values.astype(np.float32))
 
 
-def _from_memory(recalled: Recollection, chosen: Ints, alike: Floats) -> list[Floats]:
-    count, proofs = len(chosen), len(recalled.sizes)
-    places = np.full(len(recalled.votes), -1)
-    places[chosen] = np.arange(count)
+def _from_memory(recalled: Recollection, size: int) -> list[Floats]:
+    (premises, proofs), proved, similarity, shares, sizes, votes = recalled
 
-    def among(links: Links) -> Links:
-        kept = places[links.premises] >= 0
-        return Links(places[links.premises[kept]], links.proofs[kept])
+    def used(weights: Floats) -> Floats:
+        return np.bincount(premises, (weights * shares)[proofs], size)
 
-    used, proved = among(recalled.used), among(recalled.proved)
-    similarity, votes = recalled.similarity[used.proofs], recalled.votes[chosen]
-    uses = _totals(used.premises, recalled.shares[used.proofs], count)
-    # Proofs whose premises resemble the goal speak for their other premises.
-    company = _totals(used.proofs, alike[used.premises] ** 2, proofs) / (recalled.sizes + 1)
+    nearest, own = np.zeros(size), np.full(size, -1.0)
+    np.maximum.at(nearest, premises, similarity[proofs])
+    own[proved.premises] = similarity[proved.proofs]
+    scaled = votes / (votes.max() or 1)
+    uses = used(np.ones(len(shares)))
+    # Proofs that used the favourites vote for the rest of their premises.
+    company = used((np.bincount(proofs, scaled[premises], len(shares)) / (sizes + 1)) ** 2)
     return [
-        votes,
-        votes / (votes.max() + 1e-9),
-        np.searchsorted(np.sort(-votes), -votes).astype(float),
+        scaled,
+        _ranks(votes),
         uses,
-        _maxima(used.premises, similarity, count),
-        _totals(used.premises, similarity, count) / (uses + 1),
-        _totals(used.premises, company[used.proofs], count),
-        _maxima(used.premises, used.proofs + 1.0, count) / proofs,
-        np.full(count, np.mean(uses > 0)),
+        used(similarity) / (uses + 1),
+        nearest,
+        own,
+        company / (company.max() or 1),
+        used(np.exp((np.arange(len(shares)) - len(shares)) / _RECENT)),
+        np.full(size, similarity.max()),
+        np.full(size, np.count_nonzero(uses) / size),
     ]
 
 
-def _totals(groups: Ints, values: Floats, count: int) -> Floats:
-    return np.bincount(groups, values, count).astype(float)
+def _ranks(scores: Floats) -> Floats:
+    ranks = np.full(len(scores), float(CANDIDATES))
+    leaders = best(scores, min(CANDIDATES, np.count_nonzero(scores)))
+    ranks[leaders] = np.arange(len(leaders))
+    return ranks
 
 
-def _maxima(groups: Ints, values: Floats, count: int) -> Floats:
-    highest = np.zeros(count)
-    np.maximum.at(highest, groups, values)
-    return highest
+def _words(library: Library) -> list[_Words]:
+    if "words" not in library.derived:
+        summaries = list(map(_summary, library.sketches))
+        library.derived["words"] = [
+            _Words([s[0] for s in summaries]),
+            _Words([s[1] for s in summaries]),
+        ]
+    return library.derived["words"]  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=2**18)
+def _summary(sketch: Sketch) -> tuple[bytes, bytes, tuple[int, ...]]:
+    words = sketch.words
+    shape = sketch.size, *map(words.count, ("=", "<=>", "=>", "&", "~", "?"))
+    return _hashed(sketch.symbols), _hashed(sketch.patterns), shape
+
+
+def _hashed(words: Iterable[str]) -> bytes:
+    """Slot 0 comes first. Every premise has it, so it weighs nothing, and no row is empty."""
+    return array("I", [0, *[crc32(word.encode()) % _SLOTS for word in words]]).tobytes()

@@ -34,29 +34,6 @@ def _knn(context: Context, asked: Query) -> Iterable[int] | None:
     return nearest_neighbours(asked, recalled)
 
 
-if TYPE_CHECKING:  # numpy is imported only by the views that need it
-    from proofrace.features.premises.neighbours import Recollection
-
-
-def _recollection(context: Context, asked: Query) -> "Recollection | None":
-    if not context.memory:
-        return None
-    from proofrace.features.premises.neighbours import recollect
-
-    from ..memory import earlier_proofs
-
-    proofs = earlier_proofs(context.memory, context.known)
-    return recollect(asked, proofs) if proofs else None
-
-
-def _neighbours(context: Context, asked: Query) -> Iterable[int] | None:
-    if not (recalled := _recollection(context, asked)):
-        return None
-    from proofrace.features.premises.neighbours import nearest_neighbours
-
-    return nearest_neighbours(asked, recalled)
-
-
 def _boosted(context: Context, asked: Query) -> Iterable[int]:
     from proofrace.features.premises.signals import signals
 
@@ -69,7 +46,7 @@ def _boosted(context: Context, asked: Query) -> Iterable[int]:
 _RANKINGS: dict[str, Callable[[Context, Query], Iterable[int] | None]] = {
     "sine": lambda _, asked: sine(asked),
     "similar": lambda _, asked: similar(asked),
-    "knn": _neighbours,
+    "knn": _knn,
     "gbm": _boosted,
 }
 
