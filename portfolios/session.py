@@ -12,6 +12,7 @@ from proofrace.features.tptp import printer as tptp
 from proofrace.scheduler.records import Input, Verdict
 
 from . import evidence, portfolio
+from .guidance import GUIDES
 from .records import Evidence, Opening, Plan, Reading
 from .views import Context, Presented, present
 
@@ -20,6 +21,7 @@ class Session:
     def __init__(self, opening: Opening) -> None:
         self.opening = opening
         self._views: dict[str, Presented | None] = {}
+        self._refutation: str | None = None  # the output of the last proof by E
 
     @cached_property
     def problem(self) -> Problem:
@@ -58,6 +60,13 @@ class Session:
 
     def prepare(self, view: str, language: str, folder: str) -> Input | None:
         """Print a view into `folder`; None if the language cannot hold it."""
+        shown, _, guide = view.rpartition("+")
+        if guide.partition(":")[0] in GUIDES:
+            from .guidance.views import guided
+
+            given = self.prepare(shown, language, folder) if language == "tptp" else None
+            base = self._views.get(shown)
+            return given and base and guided(self.context, base.theory, given, guide)
         if view not in self._views:
             self._views[view] = present(self.context, view)
         if not (presented := self._views[view]):
@@ -81,7 +90,10 @@ class Session:
         with open(output, errors="replace") as file:
             if verdict is Verdict.MODEL:
                 return evidence.model(self.problem, language, file.read())
-            return evidence.proof(self.problem, language, file.read(), verbatim)
+            found = evidence.proof(self.problem, language, file.read(), verbatim)
+        if found and found.form == "CNFRefutation":
+            self._refutation = output
+        return found
 
     def remember(self, premises: list[int], strategy: str, view: str) -> list[str]:
         """Store a proof in the user's memory; returns notes for the user."""
@@ -89,7 +101,12 @@ class Session:
             return []
         from .memory import remember
 
-        return remember(self.opening.memory, self.problem, premises, strategy, view)
+        notes = remember(self.opening.memory, self.problem, premises, strategy, view)
+        if self._refutation and not notes:
+            from .guidance.lessons import learn
+
+            learn(self.opening.memory, self.problem, self._refutation)
+        return notes
 
     def check(self) -> None:
         """Find bad input in the formulas that no view has needed."""

@@ -59,3 +59,5 @@ class Input(NamedTuple):
     traits: int
     exact: bool  # drops and approximates nothing, so its models are the problem's
     verbatim: bool = True  # holds the user's formulas, so its derivations are the problem's
+    prover: str = ""  # the one prover that is also given `options`
+    options: tuple[str, ...] = ()

@@ -207,7 +207,9 @@ class Runner:
         assert self._race
         if run not in self._searches:
             prover, memory = self.pool.provers[run.strategy.prover], self.pool.slice_memory
-            command = ADAPTERS[prover.name].command(prover, run.strategy, memory)
+            added = run.input.options if run.input.prover == prover.name else ()
+            strategy = run.strategy._replace(options=run.strategy.options + added)
+            command = ADAPTERS[prover.name].command(prover, strategy, memory)
             listener = partial(self._advanced, self._race, run)
             self._searches[run] = self.pool.searches.start(
                 command, run.input.path, self.folder, memory, listener

@@ -30,28 +30,44 @@ class Imported(NamedTuple):
 
 def import_proofs(memory_path: str, jsonl_path: str) -> Imported:
     """Store one proof for each good line, in order."""
+    from ..guidance import lessons
+
+    def taught(record: dict[str, Any], folder: str) -> Proof:
+        proof = _proof(record, folder)
+        if "lesson" in record:
+            learned.append((proof.goal, lessons.from_record(record["lesson"])))
+        return proof
+
     errors: list[str] = []
-    proofs = list(read_lines(jsonl_path, _proof, errors))
+    learned: list[tuple[int, lessons.Lesson]] = []
+    proofs = list(read_lines(jsonl_path, taught, errors))
     store = opened(memory_path, PATIENCE)
     for start in range(0, len(proofs), _BATCH):
         try:
             store.add(proofs[start : start + _BATCH])
         except stored.BadFile as error:
             raise stored.BadFile(f"{error}; {start} of {len(proofs)} proofs were stored") from None
+    for start in range(0, len(learned), _BATCH):
+        lessons.keep(memory_path, learned[start : start + _BATCH], PATIENCE)
     store.sync()
     return Imported(len(proofs), errors)
 
 
 def export_proofs(memory_path: str) -> Iterator[str]:
-    store = existing(memory_path, PATIENCE)
-    for proof in store.proofs() if store else ():
-        # Fingerprints are text, since many readers of JSON round large numbers.
-        content = stored.header("proof", VERSION) | {
-            "goal": str(proof.goal),
-            "features": proof.features,
-            "premises": list(map(str, proof.premises)),
-        }
-        yield json.dumps({"problem": proof.problem, "used": proof.used, "content": content})
+    from ..guidance.lessons import lessons_in
+
+    if not (store := existing(memory_path, PATIENCE)):
+        return
+    with lessons_in(memory_path) as lessons:
+        for proof in store.proofs():
+            # Fingerprints are text, since many readers of JSON round large numbers.
+            content = stored.header("proof", VERSION) | {
+                "goal": str(proof.goal),
+                "features": proof.features,
+                "premises": list(map(str, proof.premises)),
+            }
+            line = {"problem": proof.problem, "used": proof.used, "content": content}
+            yield json.dumps(line | lessons.record_of(proof.goal))
 
 
 def read_lines(

@@ -114,6 +114,7 @@ class Store:
             with writing(self._db, self.path):
                 for table in ("proofs", "facts", "wins"):
                     self._db.execute(f"DELETE FROM {table}")
+                self._db.execute("DROP TABLE IF EXISTS lessons")
             self._db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def sync(self) -> None:
@@ -175,6 +176,10 @@ def opened(path: str, patience: float = _PATIENCE) -> Store:
 
 def clear(path: str, patience: float) -> None:
     """Forget everything. A damaged file is removed."""
+    from ..guidance.model import installed
+
+    with suppress(FileNotFoundError):
+        os.unlink(installed(path))
     try:
         if store := existing(path, patience):
             store.erase()

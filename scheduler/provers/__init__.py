@@ -5,6 +5,7 @@ from typing import Protocol
 from ..records import Input, Strategy, Verdict
 from . import cvc5, eprover, vampire
 from .common import Command, Prover
+from .forks import FORKS
 
 
 class Adapter(Protocol):
@@ -27,7 +28,7 @@ class Adapter(Protocol):
         """Read the start of the output."""
 
 
-ADAPTERS: dict[str, Adapter] = {"cvc5": cvc5, "eprover": eprover, "vampire": vampire}
+ADAPTERS: dict[str, Adapter] = {"cvc5": cvc5, "eprover": eprover, "vampire": vampire, **FORKS}
 
 
 def judge(strategy: Strategy, given: Input, head: str, exit_code: int) -> Verdict:

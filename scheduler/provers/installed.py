@@ -7,6 +7,7 @@ from importlib.util import find_spec
 
 from ..programs import PROGRAMS, STAND_IN_MARK, candidates
 from . import ADAPTERS, Prover
+from .forks import find_forks
 
 __all__ = ["STAND_IN_MARK", "candidates", "find_provers"]
 
@@ -17,7 +18,7 @@ def find_provers(paths: Mapping[str, str] = {}) -> dict[str, Prover]:
     for name in PROGRAMS:
         usable = (_probe(name, path) for path in candidates(name, dict(paths)))
         found[name] = next(filter(None, usable), None)
-    return {name: prover for name, prover in found.items() if prover}
+    return {name: prover for name, prover in found.items() if prover} | find_forks(paths)
 
 
 def _probe(name: str, path: str) -> Prover | None:

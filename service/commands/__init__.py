@@ -21,6 +21,7 @@ COMMANDS = {
     "cover": "print the greedy cover of a run matrix",
     "train": "learn a portfolio",
     "invent": "invent strategies and sets of theory axioms",
+    "guide": "learn watchlists, symbol weights and ENIGMA models for E",
     "bench": "run side by side with Vampire and E",
     "report": "write tables and plots as one HTML page",
 }

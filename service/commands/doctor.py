@@ -11,6 +11,7 @@ import asyncio
 from proofrace.features.source import Source
 from proofrace.scheduler.programs import PROGRAMS, candidates
 from proofrace.scheduler.provers import ADAPTERS, Prover
+from proofrace.scheduler.provers.forks import FORKS
 from proofrace.scheduler.records import Status
 
 from .. import settings
@@ -35,8 +36,11 @@ def run(options: argparse.Namespace) -> int:
     healthy = True
     for name, adapter in ADAPTERS.items():
         if prover := installed.get(name):
-            fault = asyncio.run(_try(prover))
+            fault = FORKS[name].lacks(prover) if name in FORKS else asyncio.run(_try(prover))
             state = f"{'BROKEN' if fault else 'works':8} {prover.version}, {prover.path}"
+        elif name in FORKS and name not in paths:
+            print(f"Optional, for {FORKS[name].ability}: {adapter.HOW_TO_GET}")
+            continue
         else:
             fault = _why_unusable(name, paths)
             state = "BROKEN" if fault else "missing"
@@ -60,7 +64,7 @@ async def _try(prover: Prover) -> str | None:
 
 def _why_unusable(name: str, paths: dict[str, str]) -> str | None:
     """None if the prover is simply not there."""
-    if name not in PROGRAMS:
+    if name not in {*PROGRAMS, *FORKS}:
         return "its Python package is not installed"
     if found := candidates(name, paths):
         return f"{found[0]} does not run, or is not a version that we can drive"

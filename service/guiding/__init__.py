@@ -1,0 +1,1 @@
+"""The loops of `proofrace guide`: their options, progress and plot."""
