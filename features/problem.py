@@ -99,14 +99,22 @@ class Problem:
             self._agreeing(index, self._checked.get(index) or self._check(index), signature)
 
 
-def read(source: Source) -> Problem:
-    reader = _Reader(source)
-    path = os.path.join(source.folder, source.path)
+def load(source: Source) -> bytes:
+    """The content of the problem's own file."""
     try:
-        data = reader.load(path) if source.data is None else source.data
+        path = os.path.join(source.folder, source.path)
+        data = _Reader(source).load(path) if source.data is None else source.data
     except (OSError, ValueError) as error:
         raise BadInput("InputError", _reason(error), source.path) from None
-    statements = reader.expand(source.path, data, (os.path.realpath(path),))
+    if len(data) > MAX_BYTES:
+        raise BadInput("InputError", _TOO_LARGE, source.path)
+    return data
+
+
+def read(source: Source) -> Problem:
+    reader = _Reader(source)
+    path = os.path.realpath(os.path.join(source.folder, source.path))
+    statements = reader.expand(source.path, load(source), (path,))
     for library in reversed(source.libraries):
         statements = reader.library(library) + statements
     problem = Problem(source, statements, reader.digest.hexdigest())

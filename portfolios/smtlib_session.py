@@ -10,11 +10,11 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import Any
 
-from proofrace.features.problem import _TOO_LARGE, _Reader, _reason
+from proofrace.features.problem import load
 from proofrace.features.smtlib.expressions import open_text
 from proofrace.features.smtlib.script import Script, read_script
 from proofrace.features.smtlib.translation import Translation, translate
-from proofrace.features.source import MAX_BYTES, BadInput
+from proofrace.features.source import BadInput
 from proofrace.features.tptp import names
 from proofrace.features.traits import Trait
 from proofrace.scheduler.records import Input, Slice, Strategy, Verdict
@@ -36,15 +36,7 @@ class ScriptSession:
 
     @cached_property
     def data(self) -> bytes:
-        source = self.opening.source
-        try:
-            path = os.path.join(source.folder, source.path)
-            data = _Reader(source).load(path) if source.data is None else source.data
-        except (OSError, ValueError) as error:
-            raise BadInput("InputError", _reason(error), source.path) from None
-        if len(data) > MAX_BYTES:
-            raise BadInput("InputError", _TOO_LARGE, source.path)
-        return data
+        return load(self.opening.source)
 
     @cached_property
     def digest(self) -> str:

@@ -19,8 +19,6 @@ from .explaining import explain
 from .records import Progress, Request, Result, blank_result
 from .refining import Answer
 
-__all__ = ["blank_result", "prove"]
-
 if TYPE_CHECKING:  # only the daemon keeps answers
     from proofrace.portfolios.answers import Answers
 

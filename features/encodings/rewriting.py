@@ -5,7 +5,7 @@ from typing import cast
 
 from ..logic import Binding, Formula, Term, Type, sorts_in, symbol_traits
 from ..theory import Entry, Theory
-from ..tptp.printer import _equation
+from ..tptp.printer import defining_axiom
 from ..traits import Trait
 
 Stated = tuple[str, str, Term]  # an entry's name, role and term
@@ -18,7 +18,7 @@ class TooLarge(Exception):
 def support(theory: Theory) -> dict[str, Term]:
     """The axioms that give our own symbols their meaning. Proofs need not cite them."""
     return {
-        name: _equation(name, each) for name, each in theory.definitions.items()
+        name: defining_axiom(name, each) for name, each in theory.definitions.items()
     } | theory.axioms
 
 

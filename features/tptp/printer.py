@@ -27,7 +27,7 @@ def print_theory(theory: Theory) -> str:
             if language == "thf" and theory.sorts.get(name):
                 spelt = spelt[1:-1]  # in brackets, Vampire takes a constructor for a symbol
             lines.append(f"{language}(zq_type{i},type,{name}: {spelt}).\n")
-    support = {name: _equation(name, body) for name, body in theory.definitions.items()}
+    support = {name: defining_axiom(name, body) for name, body in theory.definitions.items()}
     for name, term in (support | theory.axioms).items():
         lines.append(f"{language}({name}_axiom,axiom,{print_term(term, language)}).\n")
     lines += [_print_entry(entry, language) for entry in theory.entries]
@@ -50,7 +50,7 @@ def _is_literal(term: Term) -> bool:
     return bool(atom[0] == "=" or atom[0][0].isalpha())
 
 
-def _equation(name: str, definition: Definition) -> Term:
+def defining_axiom(name: str, definition: Definition) -> Term:
     bound = definition.parameters
     left = (name, *[(":", v) if type_ == "$tType" else v for v, type_ in bound]) if bound else name
     equals, body = "<=>" if definition.result == "$o" else "=", definition.body

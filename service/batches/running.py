@@ -7,11 +7,11 @@ from math import inf
 from typing import Protocol
 
 from proofrace.portfolios.records import CORE
+from proofrace.portfolios.sites import Remote
 from proofrace.scheduler.pool import Pool
 from proofrace.scheduler.records import Status
 
-from ..proving import blank_result
-from ..records import MAX_BUDGET, Request, Result
+from ..records import MAX_BUDGET, Request, Result, blank_result
 from . import rounds
 from .records import Batch, Task
 from .store import Attempts, Store
@@ -36,7 +36,7 @@ class BatchRun:
     def __init__(
         self,
         batch: Batch,
-        pool: Pool,
+        pool: Pool | Remote,
         request: Request,
         store: Store,
         listener: Listener,

@@ -15,7 +15,7 @@ from proofrace.scheduler.pool import MIN_SLICE_MEMORY
 from proofrace.scheduler.records import Status
 
 from .. import entry
-from ..proving import blank_result
+from ..records import blank_result
 from ..rendering import render
 
 _SHARE = 0.98  # of a limit, so that we answer before we are killed

@@ -2,15 +2,16 @@
 
 import asyncio
 import os
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Hashable, Mapping
 
 from proofrace.features.source import Source
 from proofrace.portfolios.records import CORE
+from proofrace.portfolios.sites import Remote, carry_out
 from proofrace.scheduler.pool import Pool
 from proofrace.scheduler.records import Status
 
-from ..proving import blank_result, prove
-from ..records import DECIDED, Request, Result
+from ..proving import prove
+from ..records import DECIDED, Request, Result, blank_result
 from .records import Task
 from .store import Tried
 
@@ -19,7 +20,7 @@ OPEN = (Status.TIMEOUT, Status.GAVE_UP)
 
 
 async def race_variants(
-    pool: Pool, task: Task, request: Request, tried: dict[str, Tried]
+    pool: Pool | Remote, task: Task, request: Request, tried: dict[str, Tried]
 ) -> tuple[Result, Source | None]:
     """The result, and the variant that was proved. They are one client, so they share one core."""
 
@@ -30,7 +31,11 @@ async def race_variants(
             refusal["error"] = f"{source.path} is not a regular file"
             return refusal
         history = tried.setdefault(os.path.basename(path), {})
-        return await prove(pool, request._replace(source=source), task.key, tried=history)
+        [(result, after)] = [
+            each async for each in carry_out(pool, _prove, source, request, task.key, history)
+        ]
+        history.update(after)
+        return result
 
     running = {asyncio.create_task(attempt(source)): source for source in task.variants}
     results: dict[Source, Result] = {}
@@ -43,6 +48,13 @@ async def race_variants(
             each.cancel()
         await asyncio.gather(*running, return_exceptions=True)
     return combine({source: results[source] for source in task.variants if source in results})
+
+
+async def _prove(
+    pool: Pool, source: Source, request: Request, client: Hashable, tried: Tried
+) -> AsyncIterator[tuple[Result, Tried]]:
+    """A job, so it may run on another machine; there `tried` is a copy, and must come back."""
+    yield await prove(pool, request._replace(source=source), client, tried=tried), tried
 
 
 def combine(results: Mapping[Source, Result]) -> tuple[Result, Source | None]:

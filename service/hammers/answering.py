@@ -17,8 +17,7 @@ from proofrace.scheduler.records import Status
 
 from .. import address, forwarding, settings
 from ..asking import ask
-from ..proving import blank_result
-from ..records import Request, Result
+from ..records import Request, Result, blank_result
 from ..rendering import one_line, render
 from . import flags
 from .callers import CALLERS
