@@ -115,7 +115,7 @@ class Plain(Common):
         at = max(set(best) - {-1}, key=lambda at: (-turns[at], (best == at).sum()), default=None)
         if at is None:
             return None
-        problems = sample([instances[i] for i in np.flatnonzero(best == at)], None)
+        problems = sample([instances[i] for i in np.flatnonzero(best == at).tolist()], None)
 
         def gains(_: Sequence[Instance], times: Floats) -> Floats:
             """Ten times the limit, less the time taken: a failure costs that much (PAR10)."""

@@ -43,7 +43,7 @@ class Standing:
         found = self.everything
         credit = np.minimum(1, seconds / np.maximum(found.seconds, 1e-6))
         runs = [sum(1 for _ in self.matrix.outcomes(each.id)) for each in self.instances]
-        return np.bincount(found.problem, credit, len(runs)) / (np.array(runs) + 1.0)
+        return np.asarray(np.bincount(found.problem, credit, len(runs)) / (np.array(runs) + 1))
 
 
 def sooner(finish: Floats, times: Floats, seconds: float) -> Floats:
@@ -52,4 +52,5 @@ def sooner(finish: Floats, times: Floats, seconds: float) -> Floats:
     Summed, it is the area gained under the curve of problems solved against log time.
     A third of the slice is charged for the place that it takes from others.
     """
-    return np.log(np.maximum(np.minimum(finish, HORIZON) / (times + seconds / 3), 1))
+    gains: Floats = np.log(np.maximum(np.minimum(finish, HORIZON) / (times + seconds / 3), 1))
+    return gains

@@ -12,9 +12,10 @@ from proofrace.scheduler.pool import Pool
 from proofrace.scheduler.records import Slice
 
 from ..portfolio import Portfolio, count_within
+from ..sites import Remote, carry_out
 from ..suite import Case
 from . import jobs
-from .jobs import Order, Printed, Ran, Remote, calibrate, carry_out
+from .jobs import Order, Printed, Ran, calibrate
 from .matrix import Instance, Matrix
 from .planning import plan
 from .pool import StrategyPool, kind_of

@@ -5,15 +5,14 @@ A job needs only its arguments, and yields what it finds: the matrix stays with 
 
 import re
 import time
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 from proofrace.features.source import BadInput, Source
 from proofrace.scheduler.pool import Pool
-from proofrace.scheduler.provers import Prover
 from proofrace.scheduler.race import Preparation, Race, preparation_for
 from proofrace.scheduler.records import Input, Slice, Strategy, Verdict
 from proofrace.scheduler.runner import Runner
@@ -22,25 +21,6 @@ from proofrace.scheduler.shares import Priority
 from ..records import Opening
 from .matrix import Outcome
 from .table import language
-
-T = TypeVar("T")
-Job = Callable[..., AsyncIterator[T]]  # takes a pool, a problem's source, and its own arguments
-
-
-class Remote(Protocol):
-    """Pools on other machines."""
-
-    loop: Any
-    provers: Mapping[str, Prover]
-    cores: int
-
-    def handles(self, strategy: Strategy, traits: int) -> bool: ...
-
-    def stream(self, job: Job[T], source: Source, *arguments: object) -> AsyncIterator[T]: ...
-
-
-def carry_out(site: Pool | Remote, job: Job[T], source: Source, *more: object) -> AsyncIterator[T]:
-    return job(site, source, *more) if isinstance(site, Pool) else site.stream(job, source, *more)
 
 
 class Order(NamedTuple):

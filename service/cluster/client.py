@@ -13,7 +13,7 @@ from uuid import uuid4
 from distributed import Client, KilledWorker
 from distributed.client import FutureCancelledError
 from proofrace.features.source import Source
-from proofrace.portfolios.learning.jobs import Job
+from proofrace.portfolios.sites import Job
 from proofrace.scheduler.provers import ADAPTERS, Prover
 from proofrace.scheduler.records import Strategy
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from distributed import get_worker
 from proofrace.features.source import Source
-from proofrace.portfolios.learning.jobs import Job
 from proofrace.portfolios.records import SESSION
+from proofrace.portfolios.sites import Job
 from proofrace.scheduler.pool import Pool
 from proofrace.scheduler.provers import Prover
 

@@ -20,11 +20,12 @@ from typing import TypeVar
 from proofrace.features.source import BadInput, Source
 from proofrace.portfolios import portfolio
 from proofrace.portfolios.memory import import_proofs
+from proofrace.portfolios.sites import Remote
 from proofrace.portfolios.stored import BadFile
 from proofrace.scheduler.pool import Pool
 from proofrace.scheduler.shares import Priority
 
-from .. import entry
+from .. import cluster, entry
 from ..batches import training
 from ..batches.inputs import read_inputs
 from ..batches.progress import Progress
@@ -32,7 +33,6 @@ from ..batches.records import Batch
 from ..batches.running import BatchRun
 from ..batches.store import REPORT, Store
 from ..batches.yielding import give_way
-from ..local import local_pool
 from ..records import Request
 from ..report.page import write_page
 from . import options as shared
@@ -65,6 +65,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_cores(parser)
     shared.add_provers(parser)
     shared.add_portfolio(parser)
+    cluster.add_scheduler(parser)
     add("--derivation", action="store_true", help="turn cores into derivations")
     memory = parser.add_mutually_exclusive_group().add_argument
     memory("--no-memory", action="store_true", help="let no problem learn from another's proof")
@@ -79,11 +80,12 @@ def run(options: argparse.Namespace) -> int:
 
 async def _run(batches: list[Batch], options: argparse.Namespace) -> int:
     tasks = [task for batch in batches for task in batch.tasks]
-    async with local_pool(options.cores, options.provers) as pool:
+    async with cluster.site(options) as pool:
         with closing(Store(options.out, tasks)) as store:
             progress = Progress(len(tasks), len(store.decided))
             work = asyncio.create_task(_work(batches, options, pool, store, progress))
-            watcher = asyncio.create_task(give_way(pool))
+            yielding = give_way(pool) if isinstance(pool, Pool) else asyncio.sleep(0)
+            watcher = asyncio.create_task(yielding)
             stopped: list[int] = []
             for number in _STOPS:
                 pool.loop.add_signal_handler(number, stopped.append, number)
@@ -103,15 +105,20 @@ async def _run(batches: list[Batch], options: argparse.Namespace) -> int:
 
 
 async def _work(
-    batches: list[Batch], options: argparse.Namespace, pool: Pool, store: Store, progress: Progress
+    batches: list[Batch],
+    options: argparse.Namespace,
+    pool: Pool | Remote,
+    store: Store,
+    progress: Progress,
 ) -> None:
+    forgets = options.no_memory or options.scheduler
     request = Request(
         Source(""),
         cores=pool.cores,
         portfolio=options.portfolio,
         derivation=options.derivation,
         priority=Priority.BATCH,
-        memory=None if options.no_memory else os.path.join(store.state, "memory.sqlite"),
+        memory=None if forgets else os.path.join(store.state, "memory.sqlite"),
     )
     if request.memory and options.known_proofs:
         count, errors = await _aside(import_proofs, request.memory, options.known_proofs)
