@@ -2,7 +2,7 @@ import re
 
 import pytest
 from proofrace.scheduler.records import Status
-from proofrace.service.proving import blank_result
+from proofrace.service.records import blank_result
 from proofrace.service.rendering import render
 
 PHRASES = ["Proof found", "Refutation found", "SZS status Theorem", "SZS output start Proof"]

@@ -16,7 +16,7 @@ from proofrace.scheduler.records import Status
 from proofrace.service.batches import starexec, training
 from proofrace.service.batches.inputs import read_inputs
 from proofrace.service.batches.variants import combine
-from proofrace.service.proving import blank_result
+from proofrace.service.records import blank_result
 
 BIN = Path(__file__).parents[3] / "starexec" / "bin"
 
