@@ -30,16 +30,18 @@ class Imported(NamedTuple):
 
 def import_proofs(memory_path: str, jsonl_path: str) -> Imported:
     """Store one proof for each good line, in order."""
-    from ..guidance import lessons
+    from proofrace.features.guidance.lessons import Lesson
+
+    from ..guidance.lessons import from_record, keep
 
     def taught(record: dict[str, Any], folder: str) -> Proof:
         proof = _proof(record, folder)
         if "lesson" in record:
-            learned.append((proof.goal, lessons.from_record(record["lesson"])))
+            learned.append((proof.goal, from_record(record["lesson"])))
         return proof
 
     errors: list[str] = []
-    learned: list[tuple[int, lessons.Lesson]] = []
+    learned: list[tuple[int, Lesson]] = []
     proofs = list(read_lines(jsonl_path, taught, errors))
     store = opened(memory_path, PATIENCE)
     for start in range(0, len(proofs), _BATCH):
@@ -48,7 +50,7 @@ def import_proofs(memory_path: str, jsonl_path: str) -> Imported:
         except stored.BadFile as error:
             raise stored.BadFile(f"{error}; {start} of {len(proofs)} proofs were stored") from None
     for start in range(0, len(learned), _BATCH):
-        lessons.keep(memory_path, learned[start : start + _BATCH], PATIENCE)
+        keep(memory_path, learned[start : start + _BATCH], PATIENCE)
     store.sync()
     return Imported(len(proofs), errors)
 
