@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterable
 from typing import NamedTuple
 
 from proofrace.portfolios.records import Evidence
-from proofrace.scheduler.provers import ADAPTERS
+from proofrace.scheduler.provers import ADAPTERS, family
 from proofrace.scheduler.race import Race, Run
 from proofrace.scheduler.records import Slice, Strategy, Verdict
 from proofrace.scheduler.runner import Runner
@@ -36,8 +36,11 @@ async def first_answer(runner: Runner, race: Race) -> Answer | None:
 async def derive(runner: Runner, race: Race, schedule: list[Slice], answer: Answer) -> Answer:
     """Prove the core again with the provers that print derivations, while their race goes on."""
     if not answer.evidence.is_derivation:
-        on_core = _on(answer.evidence.premises, (s for s in schedule if _derives(s.strategy)))
-        race.steer(on_core, keep=lambda piece: _derives(piece.strategy) and "+" not in piece.view)
+
+        def derives(piece: Slice) -> bool:
+            return _derives(piece.strategy) and "+" not in piece.view
+
+        race.steer(_on(answer.evidence.premises, filter(derives, schedule)), keep=derives)
         while found := await first_answer(runner, race):
             if found.run.verdict is Verdict.MODEL and not found.run.view.startswith("only:"):
                 proof, model = answer.run.strategy.name, found.run.strategy.name
@@ -55,15 +58,13 @@ async def minimize(runner: Runner, schedule: list[Slice], answer: Answer) -> Asy
     # The winner, and the first strategy of each prover. A derivation is never traded for a core.
     firsts = {piece.strategy.prover: piece.strategy for piece in reversed(schedule)}
     strategies = [s for s in firsts.values() if _derives(s) or not answer.evidence.is_derivation]
-    _, plus, encodings = answer.run.view.partition("+")
-    winner = answer.run.strategy
+    trials = [Slice(answer.run.strategy, answer.run.view, seconds)]
+    trials += [Slice(strategy, "all", seconds) for strategy in strategies]
     for premise in answer.evidence.premises:
         if premise not in answer.evidence.premises:
             continue
-        view = _only(index for index in answer.evidence.premises if index != premise)
-        trials = [Slice(winner, view + plus + encodings, seconds)]
-        trials += [Slice(strategy, view, seconds) for strategy in strategies]
-        found = await first_answer(runner, Race(trials, runner.pool.handles, endless=False))
+        fewer = _on([index for index in answer.evidence.premises if index != premise], trials)
+        found = await first_answer(runner, Race(fewer, runner.pool.handles, endless=False))
         runner.halt()
         if found and found.run.verdict is Verdict.PROOF:
             yield (answer := found)
@@ -71,7 +72,7 @@ async def minimize(runner: Runner, schedule: list[Slice], answer: Answer) -> Asy
 
 async def second_opinion(runner: Runner, schedule: list[Slice], answer: Answer) -> Run | None:
     """What a different prover makes of the axioms used."""
-    others = (s for s in schedule if s.strategy.prover != answer.run.strategy.prover)
+    others = (s for s in schedule if family(s.strategy) != family(answer.run.strategy))
     return await runner.decide(Race(_on(answer.evidence.premises, others), runner.pool.handles))
 
 
@@ -79,10 +80,7 @@ def _derives(strategy: Strategy) -> bool:
     return ADAPTERS[strategy.prover].LANGUAGE == "tptp"
 
 
-def _only(premises: Iterable[int]) -> str:
-    return "only:" + ",".join(map(str, premises))
-
-
 def _on(premises: list[int], slices: Iterable[Slice]) -> list[Slice]:
-    view = _only(premises)
-    return [piece._replace(view=view) for piece in slices]
+    """The slices with these premises in place of their own, in the same encodings."""
+    only = "only:" + ",".join(map(str, premises))
+    return [piece._replace(view=only + "".join(piece.view.partition("+")[1:])) for piece in slices]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from proofrace.scheduler.provers import family
 from proofrace.scheduler.records import Slice
 
 from ..barred import is_barred
@@ -66,7 +67,7 @@ def choose_design(sample: Sample) -> Design:
 def train(sample: Sample, pool: StrategyPool, design: Design) -> Portfolio:
     strategies = {each.strategy.name: each.strategy for each in pool.candidates}
     used = {name: strategies[name] for name in pool.tail.split()[::3] if name in strategies}
-    collected = {arm.strategy.prover for arm in sample.found.arms}
+    collected = {family(arm.strategy) for arm in sample.found.arms}
 
     def stored(tree: Leaf | Split) -> Node:
         if isinstance(tree, Leaf):
@@ -84,7 +85,7 @@ def train(sample: Sample, pool: StrategyPool, design: Design) -> Portfolio:
 
 def only(sample: Sample, provers: Collection[str]) -> Sample:
     def runs(arm: Arm) -> bool:
-        return arm.strategy.prover in provers and ("+cnf" not in arm.view or "eprover" in provers)
+        return family(arm.strategy) in provers and ("+cnf" not in arm.view or "eprover" in provers)
 
     allowed = np.array([runs(arm) for arm in sample.found.arms], bool)
     return sample._replace(found=sample.found.where(allowed[sample.found.arm]))

@@ -31,6 +31,11 @@ class Adapter(Protocol):
 ADAPTERS: dict[str, Adapter] = {"cvc5": cvc5, "eprover": eprover, "vampire": vampire, **FORKS}
 
 
+def family(strategy: Strategy) -> str:
+    """The prover that it needs, or grew from. Provers of one family share their bugs."""
+    return "eprover" if strategy.prover in FORKS else strategy.prover
+
+
 def judge(strategy: Strategy, given: Input, head: str, exit_code: int) -> Verdict:
     """The verdict that we trust. A model needs a complete strategy on an exact view."""
     adapter = ADAPTERS[strategy.prover]
@@ -39,4 +44,4 @@ def judge(strategy: Strategy, given: Input, head: str, exit_code: int) -> Verdic
     return Verdict.GAVE_UP if verdict is Verdict.MODEL and not trusted else verdict
 
 
-__all__ = ["ADAPTERS", "Adapter", "Command", "Prover", "judge"]
+__all__ = ["ADAPTERS", "Adapter", "Command", "Prover", "family", "judge"]

@@ -9,7 +9,6 @@ from proofrace.portfolios.learning import matrix as matrices
 from proofrace.portfolios.learning.cover import greedy_cover
 from proofrace.portfolios.learning.table import solutions
 from proofrace.portfolios.portfolio import Node, Portfolio
-from proofrace.scheduler.provers import ADAPTERS
 
 from .markup import Markup, folded, join, table, tag
 from .plots import Cactus, cactus, spans, strip, timeline
@@ -59,7 +58,8 @@ def portfolio(path: str) -> Section:
     longest = max(
         (end for leaf in leaves for *_, end in spans(learned.slices(leaf["schedule"]))), default=0
     )
-    keys = [tag("span", name, class_=f"key {colour(name)}") for name in ADAPTERS]
+    provers = sorted({strategy.prover for strategy in learned.strategies.values()})
+    keys = [tag("span", name, class_=f"key {colour(name)}") for name in provers]
     legend = (
         f"Each bar is a schedule on one core, from 0.01 s to {longest:.3g} s on a logarithmic"
         " scale. Open it to see its strategies."
