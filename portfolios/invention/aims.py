@@ -67,7 +67,7 @@ class Scheduled(Common):
         ids = [each.id for each in instances]
         finish = dict(zip(ids, np.where(parents_times < inf, 0, standing.finish), strict=True))
         late = [each for each in self._late(standing, seconds) if each in late and finish[each.id]]
-        if len(late) < 2:
+        if len(late) < 4:
             return None
 
         def gains(problems: Sequence[Instance], times: Floats) -> Floats:

@@ -28,7 +28,7 @@ Group = tuple[str, str]  # a suite and a kind
 _SURVEYED = 0.3  # of the time, at most, goes to the given strategies if the matrix knows too little
 _KNOWN = 4  # runs per problem
 _CLOSING = 0.12  # of the time, and up to a minute, is kept to check and screen the last winner
-_GENERAL = 0.1  # of the problems that it was not tuned on, a winner must gain on this share
+_GENERAL = 0.1  # of the problems that it was not tuned on, a winner gains on this share, and two
 _CORES_PER_ROUND = 4
 _FRUITLESS = 3  # searches for an aim, after which a group is done
 
@@ -147,7 +147,7 @@ class Inventor:
             times = self.trials.times(arm, aim.unseen, aim.seconds)
             gained = int((aim.gains(aim.unseen, times) > 0).sum())
             result = f"gains on {gained} of {len(aim.unseen)} problems that it was not tuned on"
-            if gained < max(1, len(aim.unseen) * _GENERAL) or not tuner.stable(arm, aim.unseen):
+            if gained < max(2, len(aim.unseen) * _GENERAL) or not tuner.stable(arm, aim.unseen):
                 return None, f"the best {result}"
         if (best := await tuner.shrink(best, start, deadline)) == start:
             return None, "no change matters"
