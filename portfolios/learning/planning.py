@@ -3,7 +3,8 @@
 A run is worth its chance of success, times how much sooner that would decide its problem than
 the present schedule does, over its cost. The chance is a product of factors for the strategy,
 the view, the pair, the problem and the time limit. They are fitted to the runs so far and then
-drawn from their posteriors (Thompson sampling), so untried arms get their turn.
+drawn from their posteriors (Thompson sampling), so untried arms get their turn. The draws are
+tempered, since among thousands of arms the luckiest would always be a poor one.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,7 +22,8 @@ from .table import Arm, Floats, Indices, language, solutions
 LIMITS = (0.1, 0.5, 2.5, 12.5)
 _OPEN = 30.0  # the finishing time that an unsolved problem is taken to have
 _FIRST_TRIALS = 14  # for a new arm; each round may double an arm's runs, so losers drop out early
-_LEADERS = 6  # arms that are run on easy problems too, to settle their order
+_CHALLENGERS = 2
+_LEADERS = 4  # arms that are run on easy problems too, to settle their order
 
 
 def plan(
@@ -59,8 +61,13 @@ def plan(
             worth[row, unknown] += worth.max() / (1 + clock) ** 2
             limits[row, unknown] = np.maximum(limits[row, unknown], until)
 
+    # An arm that does well on hard problems may be the best one to open with, too.
+    trials = grid.trials_by_arm()
+    for row in np.argsort(-chance[:, 0] * (trials > 2 * _FIRST_TRIALS))[:_CHALLENGERS]:
+        worth[row, (grid.reached[row] == 0) & (finish <= 2 * LIMITS[0])] = worth[row].max()
+
     chosen: dict[str, list[Slice]] = {}
-    quota = np.maximum(_FIRST_TRIALS, grid.trials_by_arm())
+    quota = np.maximum(_FIRST_TRIALS, trials)
     order = np.argsort(-worth * random.gamma(8, size=worth.shape), axis=None)
     for row, column in zip(*np.unravel_index(order[:50_000], worth.shape), strict=True):
         if seconds <= 0 or worth[row, column] <= 0:
@@ -184,7 +191,7 @@ class _Grid:
                 posteriors.append((shape, rate))
         skill = self.priors
         for (each, _), (shape, rate) in zip(by_arm, posteriors, strict=False):
-            skill = skill * random.gamma(shape, 1 / rate)[each]
+            skill = skill * (shape / rate * np.sqrt(random.gamma(shape, 1 / shape)))[each]
         return np.outer(skill, fitted[-1]).astype(np.float32)
 
 
