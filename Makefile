@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 SYNC := $(UV) sync --quiet --frozen --inexact --python $(PYTHON)
 BIN := .venv/bin
 
-.PHONY: examples install develop test lint clean
+.PHONY: examples install develop test lint portfolio clean
 
 examples: install  ## install, and prove the examples
 	@set -e; for problem in examples/*.p; do $(BIN)/prove $$problem --budget 30 --no-memory; echo; done
@@ -24,6 +24,9 @@ lint: develop
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+portfolio: install  ## rebuild the default portfolio from the committed runs
+	$(BIN)/proofrace train matrix/runs.jsonl.xz --cores 2 --out portfolios/data/portfolio.json
 
 clean:
 	rm -rf .tools .venv build dist *.egg-info

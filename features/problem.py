@@ -111,8 +111,9 @@ def load(source: Source) -> bytes:
     return data
 
 
-def read(source: Source) -> Problem:
-    reader = _Reader(source)
+def read(source: Source, opened: list[str] | None = None) -> Problem:
+    """The paths of the includes and libraries that it reads are added to `opened`."""
+    reader = _Reader(source, opened)
     path = os.path.realpath(os.path.join(source.folder, source.path))
     statements = reader.expand(source.path, load(source), (path,))
     for library in reversed(source.libraries):
@@ -124,10 +125,11 @@ def read(source: Source) -> Problem:
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, opened: list[str] | None = None) -> None:
+        self.source, self.opened = source, [] if opened is None else opened
         self.size = self.includes = self.copied = 0
         self.expanded: dict[tuple[str, str], list[Statement]] = {}  # by real path and folder
+        self.places: dict[tuple[str, str], int] = {}  # stand for them in the digest
         self.included: set[str] = set()
         self.digest = blake2b(bytes([source.any_conjecture]), digest_size=16)
 
@@ -151,6 +153,7 @@ class _Reader:
         if status.st_size > MAX_BYTES:
             raise OSError(0, _TOO_LARGE)
         with open(path, "rb") as file:
+            self.opened.append(path)
             return file.read(status.st_size or MAX_BYTES + 1)
 
     def expand(self, path: str, data: bytes, chain: tuple[str, ...]) -> list[Statement]:
@@ -213,9 +216,10 @@ class _Reader:
         if real in chain and os.path.exists(real):
             raise include.error("this file includes itself")
         if key in self.expanded:
-            self.digest.update(repr(key).encode())
+            self.digest.update(self.places[key].to_bytes(8))
         else:
             self.expanded[key] = self.expand(path, self.load(full), (*chain, real))
+            self.places[key] = len(self.places)
             self.included.add(real)
         return self.expanded[key]
 

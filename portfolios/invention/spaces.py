@@ -16,12 +16,12 @@ from typing import NamedTuple
 from proofrace.scheduler.records import Strategy
 
 from .. import stored
+from ..learning.pool import INVENTED
 from ..learning.table import Arm
 from .dialects import DIALECTS, QUEUES, Settings
 
 VERSION = 1
 DEFAULT = os.path.join(stored.DATA, "spaces.json")
-INVENTED = "i-"  # begins the name of every candidate
 VIEW = "view"  # the setting that holds an arm's view
 
 

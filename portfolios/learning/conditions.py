@@ -22,7 +22,8 @@ class Design(NamedTuple):
     kinship: float = 0.2  # what a leaf's sibling weighs beside it; squared for a cousin, and so on
 
     def __str__(self) -> str:
-        rule = f"alpha {self.rule.alpha:g}, repeat weight {self.rule.again:g}"
+        alpha, margin, _, again = self.rule
+        rule = f"alpha {alpha:g}, margin {margin:g}, repeat weight {again:g}"
         return f"up to {self.leaves} schedules, {rule}, kinship {self.kinship:g}"
 
 

@@ -13,6 +13,7 @@ from ..portfolio import read_strategy
 
 VERSION = 1
 DEFAULT = os.path.join(stored.DATA, "pool.json")
+INVENTED = "i-"  # begins the name of every candidate that invention tries
 
 # Kinds of input. A problem is of kind `models` when it is known to have one.
 FIRST_ORDER, HIGHER_ORDER, ARITHMETIC, MODELS = (

@@ -12,7 +12,7 @@ from ..portfolio import Node, Portfolio, spell
 from .conditions import Design, Leaf, Sample, Split, grow, make_sample, predictor, route
 from .greedy import Step, finishing_times
 from .matrix import Instance, Matrix
-from .pool import StrategyPool
+from .pool import INVENTED, StrategyPool
 from .soundness import SCREEN, contradictions
 from .table import Arm, Floats, Indices, solutions
 
@@ -30,12 +30,17 @@ class Data(NamedTuple):
     sample: Sample
 
 
-def usable(matrix: Matrix) -> Data:
-    """The matrix without our screening problems, and without strategies that were ever wrong."""
+def usable(matrix: Matrix, pool: StrategyPool) -> Data:
+    """The matrix without our screening problems, and without strategies that may be unsound.
+
+    Those are the ones that were ever wrong, and the candidates that invention did not keep.
+    """
     instances = [each for each in matrix.instances.values() if each.suite != SCREEN]
-    wrong = {each.strategy for each in contradictions(matrix)}
+    dropped = {name for name in matrix.strategies if name.startswith(INVENTED)}
+    dropped -= {each.strategy.name for each in pool.candidates}
+    dropped |= {each.strategy for each in contradictions(matrix)}
     found = solutions(matrix, instances)
-    sound = [arm.strategy.name not in wrong and not is_barred(arm.strategy) for arm in found.arms]
+    sound = [arm.strategy.name not in dropped and not is_barred(arm.strategy) for arm in found.arms]
     return Data(instances, make_sample(found.where(np.array(sound, bool)[found.arm]), instances))
 
 
@@ -54,6 +59,7 @@ def choose_design(sample: Sample) -> Design:
         ],
         lambda d: [d._replace(rule=d.rule._replace(alpha=alpha)) for alpha in (1.0, 1.25, 1.75)],
         lambda d: [d._replace(rule=d.rule._replace(again=again)) for again in (0.1, 0.25)],
+        lambda d: [d._replace(rule=d.rule._replace(margin=margin)) for margin in (1.4, 1.8)],
         lambda d: [d._replace(kinship=kinship) for kinship in (0.1, 0.4) if d.leaves > 1],
     ]
     best, most = Design(), score(Design())

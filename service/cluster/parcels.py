@@ -5,30 +5,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from proofrace.features.problem import _Reader
+from proofrace.features.problem import load, read
 from proofrace.features.source import BadInput, Source
-
-
-class _Recorder(_Reader):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self.paths: list[str] = []
-
-    def load(self, path: str, trusted: bool = False) -> bytes:
-        data = super().load(path, trusted)
-        self.paths.append(os.path.join(os.getcwd(), path))
-        return data
 
 
 def files_of(source: Source) -> list[str]:
     """Those that reading it opens. Of a bad problem, enough for the worker to find the fault."""
-    reader, path = _Recorder(source), os.path.join(source.folder, source.path)
-    with suppress(BadInput, OSError, ValueError):
-        data = reader.load(path) if source.data is None else source.data
-        reader.expand(source.path, data, (os.path.realpath(path),))
-        for library in source.libraries:
-            reader.library(library)
-    return reader.paths
+    opened: list[str] = []
+    with suppress(BadInput):
+        if source.data is None:
+            source = source._replace(data=load(source))
+            opened.append(os.path.join(source.folder, source.path))
+        read(source, opened)
+    return [os.path.join(os.getcwd(), path) for path in opened]
 
 
 def lay_out(root: str, files: dict[str, bytes]) -> None:

@@ -44,8 +44,8 @@ def run(options: argparse.Namespace) -> int:
         followed = asyncio.run(collect(options.inputs, path, options))
     elif len(options.inputs) > 1 or os.path.realpath(path) == os.path.realpath(options.out):
         raise UsageError("give folders of problems or one run matrix, and another file as --out")
-    runs = matrix.load(path)
-    data = training.usable(runs)
+    runs, strategies = matrix.load(path), pool.load(options.pool)
+    data = training.usable(runs, strategies)
     if len(set(data.sample.found.problem)) < training.FOLDS:
         raise UsageError(f"fewer than {training.FOLDS} problems were solved; collect for longer")
     design = training.choose_design(data.sample)
@@ -53,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
     times = assess(
         runs, data, design, cores, options.budget, portfolio.load() if followed else None
     )
-    training.train(data.sample, pool.load(options.pool), design).save(options.out)
+    training.train(data.sample, strategies, design).save(options.out)
     print(f"Wrote {options.out}: {design}")
     suites = [each.suite for each in data.instances]
     for budget in sorted({min(0.2, options.budget), min(1, options.budget), options.budget}):

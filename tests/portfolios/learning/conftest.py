@@ -1,7 +1,6 @@
 import random
 
 import pytest
-
 from proofrace.portfolios.learning.matrix import Matrix
 from proofrace.scheduler.records import Strategy
 

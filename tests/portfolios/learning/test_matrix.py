@@ -2,7 +2,6 @@ import lzma
 from pathlib import Path
 
 import pytest
-
 from proofrace.portfolios.learning import matrix
 from proofrace.portfolios.stored import BadFile
 from proofrace.scheduler.records import Strategy, Verdict

@@ -3,7 +3,6 @@ from math import inf
 
 import numpy as np
 import pytest
-
 from proofrace.portfolios.learning import pool, soundness, training
 from proofrace.portfolios.learning.assessment import assess
 from proofrace.portfolios.learning.cover import greedy_cover, solved_sets
@@ -68,7 +67,7 @@ def test_the_simulator_charges_a_preparation_once_and_uses_every_core(make_matri
 
 
 def test_training_finds_the_feature_that_matters(two_kinds):
-    data = training.usable(two_kinds)
+    data = training.usable(two_kinds, pool.load())
     design = training.choose_design(data.sample)
     portfolio = training.train(data.sample, pool.load(), design)
     for size, best in ((5, "small"), (5000, "large")):
@@ -91,8 +90,13 @@ def test_one_false_verdict_bars_a_strategy(two_kinds):
     two_kinds.add("run", "small", "1", "x", 0.1, "proof")
     two_kinds.add("run", "large", "1", "x", 0.1, "model")
     assert [each.strategy for each in soundness.contradictions(two_kinds)] == ["small"]
-    found = training.usable(two_kinds).sample.found
+    found = training.usable(two_kinds, pool.load()).sample.found
     assert {found.arms[arm].strategy.name for arm in found.arm} == {"large"}
+
+
+def test_candidates_that_invention_dropped_are_not_trained_on(make_matrix):
+    found = training.usable(make_matrix({"p": {"i-lost": 0.1, "a": 1}}), pool.load()).sample.found
+    assert {found.arms[arm].strategy.name for arm in found.arm} == {"a"}
 
 
 def test_with_no_known_status_both_sides_of_a_disagreement_are_suspect(make_matrix):
