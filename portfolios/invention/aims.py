@@ -8,9 +8,9 @@ import numpy as np
 
 from ..learning.cover import greedy_cover
 from ..learning.matrix import Instance
+from ..learning.pool import INVENTED
 from ..learning.table import Arm, Floats
 from ..suite import sample
-from .spaces import INVENTED
 from .standing import Standing, sooner
 from .trials import Trials
 

@@ -8,7 +8,7 @@ from proofrace.scheduler.records import Strategy
 
 from ..learning.collecting import Collector
 from ..learning.matrix import Instance
-from ..learning.pool import ARITHMETIC, FIRST_ORDER, kind_of
+from ..learning.pool import ARITHMETIC, FIRST_ORDER, INVENTED, kind_of
 from ..learning.soundness import SCREEN
 from ..learning.table import Arm
 from ..suite import sample
@@ -16,7 +16,6 @@ from . import subsets
 from .aims import TUNING
 from .journal import Journal
 from .screening import screen
-from .spaces import INVENTED
 from .trials import Trials
 
 # Each with its view, and the kind of input that this makes.

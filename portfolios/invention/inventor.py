@@ -11,14 +11,14 @@ from proofrace.scheduler.records import Strategy
 
 from ..learning.collecting import Collector
 from ..learning.matrix import Instance
-from ..learning.pool import kind_of
+from ..learning.pool import INVENTED, kind_of
 from ..learning.soundness import SCREEN, contradictions
 from ..learning.table import Arm
 from .aims import Aim, Loop, Plain, Scheduled
 from .journal import Journal, Point, Round
 from .proposals import promise
 from .screening import screen
-from .spaces import INVENTED, Space, settings_of
+from .spaces import Space, settings_of
 from .standing import Standing
 from .trials import Trials
 from .tuning import Tuner

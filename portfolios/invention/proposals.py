@@ -8,9 +8,10 @@ import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution
 from proofrace.scheduler.records import Verdict
 
+from ..learning.pool import INVENTED
 from ..learning.table import Arm
 from .dialects import Settings
-from .spaces import INVENTED, VIEW, Space, settings_of
+from .spaces import VIEW, Space, settings_of
 from .standing import Standing
 
 Choice = tuple[str, str]  # a parameter and a value; "" leaves it out

@@ -4,11 +4,12 @@ from math import inf
 
 from proofrace.scheduler.records import Verdict
 
+from ..learning.pool import INVENTED
 from ..learning.soundness import SCREEN, contradictions
 from ..learning.table import Arm
 from .dialects import Settings
 from .journal import Journal
-from .spaces import INVENTED, VIEW, Space, settings_of
+from .spaces import VIEW, Space, settings_of
 from .trials import Trials
 from .tuning import minimal
 

@@ -23,7 +23,7 @@ def site(options: argparse.Namespace) -> "AbstractAsyncContextManager[Pool | Clu
     if options.scheduler is None:
         return local_pool(options.cores, options.provers)
     if not find_spec("distributed"):
-        raise UsageError("--scheduler needs Dask: pip install 'proofrace[cluster]'")
+        raise UsageError("--scheduler needs Dask; in the checkout: pip install '.[cluster]'")
     if options.known_proofs:
         raise UsageError("a proof memory does not travel: leave out --known-proofs or --scheduler")
     from .client import connect

@@ -76,7 +76,7 @@ def _hints(options: argparse.Namespace) -> None:
 def _enigma(options: argparse.Namespace) -> None:
     running.require({"enigma"})
     if not find_spec("lightgbm"):
-        raise UsageError("training needs LightGBM: pip install 'proofrace[enigma]'")
+        raise UsageError("training needs LightGBM; in the checkout: pip install '.[enigma]'")
     course = running.course_of(options, options.boost)
     features = model.ANONYMOUS if options.anonymous else model.NAMED
     shapes = [Shape(options.trees(i), options.depth(i)) for i in range(options.rounds)]

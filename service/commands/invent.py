@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
     if len({*map(os.path.realpath, (options.out, options.matrix, plot))}) < 3:
         raise UsageError(f"the matrix, the pool and its plot {plot} must be three different files")
     if not options.axioms and not find_spec("optuna"):
-        raise UsageError("it needs Optuna: pip install 'proofrace[invent]'")
+        raise UsageError("it needs Optuna; in the checkout: pip install '.[invent]'")
     journal = Journal(options.out, options.pool)
     journal.save()
     asyncio.run(_axioms(options, journal) if options.axioms else _invent(options, journal, plot))
