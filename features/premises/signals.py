@@ -19,6 +19,7 @@ from .sine import sine
 from .sketch import Sketch
 
 CANDIDATES = 640  # premises that a model is asked about
+SIGNALS = 40  # of each
 _SLOTS = 2**18
 _SINE_DEPTH = 192
 _FEEDBACK = (8, 48)  # how many leading premises lend their words to the goal

@@ -12,6 +12,7 @@ from proofrace.scheduler.records import Slice
 
 _PRIOR = 10.0
 _CHANCE = 3  # so many wins say nothing
+_INSTANT = 0.001  # seconds; no slice counts as shorter
 
 
 def kind_of(problem: Problem) -> str:
@@ -29,7 +30,7 @@ def promote(schedule: list[Slice], wins: Mapping[tuple[str, str], int]) -> list[
     had: dict[tuple[str, str], float] = {}
     elapsed, rates = 0.0, []
     for run, piece in zip(runs, schedule, strict=True):
-        seconds = max(piece.seconds, had.get(run, 0))
+        seconds = max(piece.seconds, had.get(run, 0), _INSTANT)
         elapsed += seconds - had.get(run, 0)
         had[run] = seconds
         rates.append(_PRIOR / elapsed + max(wins.get(run, 0) - _CHANCE, 0) / pieces[run] / seconds)

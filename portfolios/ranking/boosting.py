@@ -1,26 +1,25 @@
 """Train the gradient-boosted ranker on known proofs."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from proofrace.features.premises.signals import Signals
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from .examples import Example
 from .trees import Forest
 
 _TREES, _DEPTH = 140, 6
 _LEADERS, _THINNING = 96, 4  # past the leaders, one unused premise in so many is learned from
 
 
-class Example(NamedTuple):
-    signals: Signals
-    used: list[int]  # positions in the library
-
-
 def boost(examples: Iterable[Example]) -> Forest:
+    return export(fit(examples))
+
+
+def fit(examples: Iterable[Example]) -> Any:
     rows, labels, weights = [], [], []
-    for (candidates, values), used in examples:
+    for (candidates, values), used, *_ in examples:
         places, label = np.arange(len(candidates)), np.isin(candidates, used)
         certain = label | (places < _LEADERS)
         kept = certain | (places % _THINNING == 0)
@@ -28,7 +27,7 @@ def boost(examples: Iterable[Example]) -> Forest:
         labels.append(label[kept])
         # Short proofs are the ones that a slice can find, so they count for more.
         weights.append(np.where(certain, 1, _THINNING)[kept] / np.sqrt(len(used) + 2))
-    model = HistGradientBoostingClassifier(
+    return HistGradientBoostingClassifier(
         max_iter=_TREES,
         max_depth=_DEPTH,
         max_leaf_nodes=40,
@@ -39,19 +38,21 @@ def boost(examples: Iterable[Example]) -> Forest:
         early_stopping=False,
         random_state=0,
     ).fit(np.concatenate(rows), np.concatenate(labels), np.concatenate(weights))
-    return _complete([tree.nodes for [tree] in model._predictors])
 
 
-def _complete(trees: list[np.typing.NDArray[np.void]]) -> Forest:
+def export(model: Any) -> Forest:
     """A leaf above the last level is repeated below itself."""
     inner = 2**_DEPTH - 1
     levels = []
-    for nodes in trees:
-        order = [0]
+    for [tree] in model._predictors:
+        nodes, order = tree.nodes, [0]
         for at in range(inner):
             node = nodes[order[at]]
             order += [order[at]] * 2 if node["is_leaf"] else [node["left"], node["right"]]
         levels.append(nodes[order])
     full = np.stack(levels)
     tests = full[:, :inner]
-    return Forest(tests["feature_idx"], tests["num_threshold"], full[:, inner:]["value"])
+    # Signals are single floats, so a threshold rounded down to one decides as the exact one does.
+    single = tests["num_threshold"].astype(np.float32)
+    single = np.where(single > tests["num_threshold"], np.nextafter(single, -np.inf), single)
+    return Forest(tests["feature_idx"], single, full[:, inner:]["value"])

@@ -1,18 +1,11 @@
 """The gradient-boosted ranker. Its trees are complete, so numpy walks them all level by level."""
 
-import json
-import os
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from proofrace.features.premises.arrays import Floats, Ints, best
-from proofrace.features.premises.signals import Signals
-
-from .. import stored
-
-VERSION = 1
-DEFAULT = os.path.join(stored.DATA, "ranker.json")
+from proofrace.features.premises.signals import SIGNALS, Signals
 
 
 class Forest(NamedTuple):
@@ -42,16 +35,25 @@ class Forest(NamedTuple):
         ].tolist()
         return ranking
 
-    def save(self, path: str) -> None:
-        arrays = {name: np.round(getattr(self, name), 5).tolist() for name in self._fields}
-        text = json.dumps(stored.header("ranker", VERSION) | arrays, separators=(",", ":"))
-        stored.replace(path, f"{text}\n".encode())
+    def content(self) -> dict[str, Any]:
+        """Thresholds are written in the fewest digits that keep them exact."""
+        threshold = self.threshold.astype(np.float32).astype(str).astype(float)
+        arrays = self.signal, threshold, self.leaf.astype(float).round(5)
+        return {name: each.tolist() for name, each in zip(self._fields, arrays, strict=True)}
+
+    @classmethod
+    def of(cls, content: Mapping[str, Any]) -> Self:
+        signal = np.array(content["signal"], np.int32)
+        trees, inner = signal.shape
+        if inner & (inner + 1) or signal.min() < 0 or signal.max() >= SIGNALS:
+            raise ValueError("its trees are damaged")
+        threshold = np.array(content["threshold"], np.float32).reshape(trees, inner)
+        return cls(
+            signal, threshold, np.array(content["leaf"], np.float32).reshape(trees, inner + 1)
+        )
 
 
-@lru_cache(maxsize=1)
-def load(path: str = DEFAULT) -> Forest:
-    with open(path, "rb") as file:
-        content = json.load(file)
-    stored.require(content, "ranker", VERSION, path)
-    kinds = zip(Forest._fields, (np.int32, np.float32, np.float32), strict=True)
-    return Forest(*(np.array(content[name], kind) for name, kind in kinds))
+def load() -> Forest:
+    from . import models
+
+    return models.load("ranker", Forest.of)

@@ -12,6 +12,9 @@ from .context import Context
 
 if TYPE_CHECKING:
     from proofrace.features.premises.neighbours import Recollection
+    from proofrace.features.premises.signals import Signals
+
+    from ..ranking.trees import Forest
 
 
 def _recollection(context: Context, asked: Query) -> "Recollection | None":
@@ -34,12 +37,27 @@ def _knn(context: Context, asked: Query) -> Iterable[int] | None:
     return nearest_neighbours(asked, recalled)
 
 
-def _boosted(context: Context, asked: Query) -> Iterable[int]:
-    from proofrace.features.premises.signals import signals
+def _signals(context: Context, asked: Query) -> "Signals":
+    if "signals" not in context.shared:
+        from proofrace.features.premises.signals import signals
 
-    from ..ranking import trees
+        context.shared["signals"] = signals(asked, _recollection(context, asked))
+    found: Signals = context.shared["signals"]
+    return found
 
-    return trees.load().rank(signals(asked, _recollection(context, asked)))
+
+def _forest(context: Context) -> "Forest":
+    from ..ranking import models, trees
+
+    return models.load("ranker", trees.Forest.of, context.memory)
+
+
+def _gnn(context: Context, asked: Query) -> Iterable[int]:
+    from ..ranking import models, network
+
+    model = models.load("network", network.Network.of, context.memory)
+    found = _signals(context, asked)
+    return model.rank(_forest(context), found, asked.library.sketches, asked.goal.sketches)
 
 
 # Each gives positions in the query's library, best first; None if it has nothing to go on.
@@ -47,7 +65,8 @@ _RANKINGS: dict[str, Callable[[Context, Query], Iterable[int] | None]] = {
     "sine": lambda _, asked: sine(asked),
     "similar": lambda _, asked: similar(asked),
     "knn": _knn,
-    "gbm": _boosted,
+    "gbm": lambda context, asked: _forest(context).rank(_signals(context, asked)),
+    "gnn": _gnn,
 }
 
 

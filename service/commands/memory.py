@@ -1,4 +1,6 @@
-"""Import, export, show or clear the proof memory. A running daemon sees changes at once.
+"""Import, export, show or clear the proof memory, or train the premise rankers on proofs.
+
+A running daemon sees changes at once.
 
 A proofs file has one line for each proof, with the problem's path relative to the file:
     {"problem": "goals/t12.p", "used": ["subset_def", "union_def"]}
@@ -8,11 +10,13 @@ Example: proofrace memory import proofs.jsonl
 
 import argparse
 import json
+import os
 import sys
 
 from proofrace.portfolios import stored
 from proofrace.portfolios.memory import export_proofs, import_proofs, store
 from proofrace.portfolios.memory.exchange import PATIENCE
+from proofrace.portfolios.ranking import models
 
 from .. import settings
 
@@ -31,6 +35,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     action.add_argument("--json", action="store_true", help="print one object")
     action.set_defaults(act=_show)
     actions.add_parser("clear", help="forget everything").set_defaults(act=_clear)
+    action = actions.add_parser("train", help="train the premise rankers on proofs files")
+    action.add_argument("files", metavar="PROOFS", nargs="+")
+    action.add_argument(
+        "--out", metavar="FOLDER", help="default: beside the memory, where they are used at once"
+    )
+    action.add_argument(
+        "--test",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="leave this proofs file out of training, and measure on it; may be repeated",
+    )
+    action.set_defaults(act=_train)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -65,6 +82,26 @@ def _show(options: argparse.Namespace, memory: str) -> None:
     print(f"Formulas: {summary.facts}")
     for strategy, view, count in summary.wins[:_SHOWN]:
         print(f"Wins:     {count} by {strategy} on {view}")
+    _own_models(memory)
+
+
+def _train(options: argparse.Namespace, memory: str) -> int:
+    from proofrace.portfolios.ranking.rebuilding import rebuild
+
+    errors = rebuild(options.files, options.test, options.out or models.own_folder(memory), print)
+    for error in errors:
+        print(error, file=sys.stderr)
+    return 2 if errors else 0
+
+
+def _own_models(memory: str) -> None:
+    """A damaged one is an error here, though proving passes over it."""
+    if os.path.isdir(folder := models.own_folder(memory)):
+        from proofrace.portfolios.ranking import network, trees
+
+        for kind, make in (("ranker", trees.Forest.of), ("network", network.Network.of)):
+            if models.read(folder, kind, make):
+                print(f"Model:    your own {kind} in {folder}")
 
 
 def _clear(_: argparse.Namespace, memory: str) -> None:
