@@ -1,4 +1,4 @@
-"""Turn a proofs file into examples. Each proof is seen with no memory, and with the earlier ones."""
+"""Turn a proofs file into examples. A proof is seen with no memory, and with the earlier ones."""
 
 import os
 import re

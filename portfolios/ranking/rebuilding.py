@@ -13,7 +13,7 @@ from .training import MIN_EXAMPLES, Rankers, held_out, recall, train
 def rebuild(
     paths: Sequence[str], tests: Sequence[str], folder: str, say: Callable[[str], None]
 ) -> list[str]:
-    """Without `tests`, a quarter is held out, and learned from afterwards. Returns the bad lines."""
+    """Without `tests`, a quarter is held out, and learned from afterwards. Returns bad lines."""
     os.makedirs(folder, 0o700, exist_ok=True)
     errors: list[str] = []
     tested = {os.path.realpath(path): path for path in tests}

@@ -51,9 +51,3 @@ class Forest(NamedTuple):
         return cls(
             signal, threshold, np.array(content["leaf"], np.float32).reshape(trees, inner + 1)
         )
-
-
-def load() -> Forest:
-    from . import models
-
-    return models.load("ranker", Forest.of)
