@@ -49,6 +49,10 @@ def _encode(context: Context, theory: Theory, encoding: str, argument: str) -> T
         from proofrace.features.encodings.integers import ALL, with_axioms
 
         return with_axioms(theory, int(argument) if argument else ALL)
+    if encoding == "induction":
+        from proofrace.features.encodings.induction import induction
+
+        return induction(theory, int(argument or 1))
     if encoding == "uninterpreted":
         from proofrace.features.encodings.uninterpreted import uninterpreted
 
