@@ -8,7 +8,8 @@ from proofrace.features.theory import Theory
 from .context import Context
 
 _WELL_FORMED = (
-    r"(cnf|mono|axioms):[0-9]{0,9}|app:(point|ext|point,ext|ext,point)?|(fo|unfold|uninterpreted):"
+    r"(cnf|mono|axioms|induction):[0-9]{0,9}"
+    r"|app:(point|ext|point,ext|ext,point)?|(fo|unfold|uninterpreted):"
 )
 
 
