@@ -16,7 +16,8 @@ def owners(counts: Ints) -> Ints:
 
 def spans(starts: Ints, counts: Ints) -> Ints:
     """The ranges from each start, end to end."""
-    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    shifts: Ints = np.repeat(starts - (np.cumsum(counts) - counts), counts)
+    return shifts + np.arange(len(shifts))
 
 
 def best(scores: Floats, count: int | np.integer[Any]) -> Ints:

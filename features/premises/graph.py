@@ -87,7 +87,9 @@ def forward(
         kind: (array(rows) @ weights[f"{kind} in"] + weights[f"{kind} bias"]).clip(min=0)
         for kind, rows in given.nodes.items()
     }
-    steps = [(name, "down", *kinds, *given.edges[name]) for name, kinds in _EDGES.items()]
+    steps: list[Any] = [
+        (name, "down", *kinds, *given.edges[name]) for name, kinds in _EDGES.items()
+    ]
     steps += [(name, "up", b, a, lower, upper) for name, _, a, b, upper, lower in steps[::-1]]
     means = [array(_mean(i, j, len(state[a]), len(state[b]))) for _, _, a, b, i, j in steps]
     for layer in range(_LAYERS):

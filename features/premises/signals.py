@@ -71,7 +71,7 @@ def signals(query: Query, recalled: Recollection | None) -> Signals:
     kinds = list(
         zip(_words(library), [np.frombuffer(each, np.uint32)[1:] for each in goals], strict=True)
     )
-    columns: list[Floats] = []
+    columns: list[Floats | Ints] = []
     promise = np.zeros(size)
     for words, goal in kinds:
         inside = words.relevance(goal)
@@ -105,7 +105,7 @@ def _from_memory(recalled: Recollection, size: int) -> list[Floats]:
     (premises, proofs), proved, similarity, shares, sizes, votes = recalled
 
     def used(weights: Floats) -> Floats:
-        return np.bincount(premises, (weights * shares)[proofs], size)
+        return np.bincount(premises, (weights * shares)[proofs], size).astype(float, copy=False)
 
     nearest, own = np.zeros(size), np.full(size, -1.0)
     np.maximum.at(nearest, premises, similarity[proofs])
@@ -130,7 +130,7 @@ def _from_memory(recalled: Recollection, size: int) -> list[Floats]:
 
 def _ranks(scores: Floats) -> Floats:
     ranks = np.full(len(scores), float(CANDIDATES))
-    leaders = best(scores, min(CANDIDATES, np.count_nonzero(scores)))
+    leaders = best(scores, min(CANDIDATES, int(np.count_nonzero(scores))))
     ranks[leaders] = np.arange(len(leaders))
     return ranks
 

@@ -53,7 +53,8 @@ class Sketch:
     def fingerprint(self) -> int:
         """Names the formula by its content, in 64 bits with a sign."""
         if self._fingerprint is None:
-            spelling, binding = [], False
+            binding = False
+            spelling: list[str] = []
             numbers: dict[str, str] = {}
             for word in self.words:
                 if word[0] in _VARIABLE_STARTS:
