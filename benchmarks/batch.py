@@ -55,9 +55,7 @@ def trivial(options: argparse.Namespace, scratch: Path) -> None:
     early, late = max(sizes[: 2 * quarter]), max(sizes[-quarter:])
     print(f"proved {proofs(scratch)} of {count}, {rate:.0f} a second")
     print(f"cores busy: {1 - idle / total:.1%} (target: over 90%)")
-    print(
-        f"memory: {early:.0f} MiB by half, {late:.0f} MiB in the last quarter (target: flat)"
-    )
+    print(f"memory: {early:.0f} MiB by half, {late:.0f} MiB in the last quarter (target: flat)")
 
 
 def limit(options: argparse.Namespace, scratch: Path) -> None:

@@ -1,9 +1,9 @@
-"""Proofs that a suite's problem may know: those of the problems before it in the index."""
+"""Which proofs the memory may hold when a problem is scored: those of theorems before it."""
 
 import json
 import os
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from tempfile import NamedTemporaryFile
 from typing import Any
 
@@ -11,33 +11,50 @@ from .memory.exchange import import_proofs, read_lines
 from .stored import BadFile
 from .suite import Case
 
+Proof = tuple[str, list[str]]  # a problem's absolute path, and the names of the formulas used
 
-class KnownProofs:
-    """The lines of a proofs file, in the order of `cases`. Lines on other problems are left out."""
 
-    def __init__(self, path: str, cases: Sequence[Case]) -> None:
-        self._places = {os.path.realpath(case.source.path): i for i, case in enumerate(cases)}
+def read_known(path: str) -> list[Proof]:
+    """The lines of a proofs file. Any bad one is an error."""
 
-        def located(record: dict[str, Any], folder: str) -> tuple[int, str]:
-            problem = os.path.realpath(os.path.join(folder, record["problem"]))
-            return self._places.get(problem, -1), json.dumps(record | {"problem": problem})
+    def located(record: dict[str, Any], folder: str) -> Proof:
+        return os.path.realpath(os.path.join(folder, record["problem"])), record["used"]
 
-        errors: list[str] = []
-        self._lines = sorted(line for line in read_lines(path, located, errors) if line[0] >= 0)
-        if errors or not self._lines:
-            raise BadFile(errors[0] if errors else f"{path} has no proof of these problems")
+    errors: list[str] = []
+    proofs = list(read_lines(path, located, errors))
+    if errors:
+        raise BadFile(f"cannot read the known proofs: {errors[0]}")
+    return proofs
 
-    def __len__(self) -> int:
-        return len(self._lines)
 
-    def before(self, case: Case) -> int:
-        """How many of the proofs the problem may know."""
-        return bisect_left(self._lines, (self._places[os.path.realpath(case.source.path)], ""))
+def remember(memory: str, proofs: Iterable[Proof]) -> tuple[int, list[str]]:
+    """Returns how many were stored, and what was wrong with the others."""
+    with NamedTemporaryFile("w", dir=os.path.dirname(memory), suffix=".jsonl") as file:
+        file.writelines(json.dumps({"problem": path, "used": used}) + "\n" for path, used in proofs)
+        file.flush()
+        return import_proofs(memory, file.name)
 
-    def store(self, memory: str, start: int, stop: int) -> None:
-        """Import the proofs from number `start` up to `stop` into a memory."""
-        with NamedTemporaryFile("w") as file:
-            file.writelines(f"{line}\n" for _, line in self._lines[start:stop])
-            file.flush()
-            if errors := import_proofs(memory, file.name).errors:
-                raise BadFile(f"a known proof is bad: {errors[0].partition(': ')[2]}")
+
+def remember_all(memory: str, proofs: Iterable[Proof]) -> None:
+    if errors := remember(memory, proofs)[1]:
+        raise BadFile(f"{len(errors)} known proofs cannot be imported; the first: {errors[0]}")
+
+
+class Library:
+    """Hands out each proof once, when the run has passed its theorem in the suite's order."""
+
+    def __init__(self, suite: Sequence[Case], known: Sequence[Proof]) -> None:
+        self._places = {os.path.realpath(case.source.path): at for at, case in enumerate(suite)}
+        within = [(self._places[proof[0]], proof) for proof in known if proof[0] in self._places]
+        self.waiting = sorted(within, key=lambda each: each[0])
+
+    def place(self, case: Case) -> int:
+        return self._places[os.path.realpath(case.source.path)]
+
+    def count_before(self, case: Case) -> int:
+        return bisect_left(self.waiting, self.place(case), key=lambda each: each[0])
+
+    def before(self, case: Case) -> list[Proof]:
+        count = self.count_before(case)
+        due, self.waiting = self.waiting[:count], self.waiting[count:]
+        return [proof for _, proof in due]

@@ -106,7 +106,7 @@ def load(path: str | None = None) -> Portfolio:
 @lru_cache(maxsize=8)
 def _load(path: str, _stamp: object) -> Portfolio:
     with open(path, "rb") as file:
-        content = json.load(file)
+        content = stored.parse_json(file.read())
     stored.require(content, "portfolio", VERSION, path)
     strategies = [read_strategy(name, record) for name, record in content["strategies"].items()]
     portfolio = Portfolio(

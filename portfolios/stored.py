@@ -1,9 +1,13 @@
 """What all our stored files share: a format name, a version, and writing that survives a kill."""
 
+import json
 import os
+import re
+from itertools import accumulate
 from typing import Any
 
 DATA = os.path.join(os.path.dirname(__file__), "data")
+_MAX_DEPTH = 2000
 
 
 class BadFile(Exception):
@@ -23,6 +27,19 @@ def require(found: object, kind: str, version: int, path: str) -> None:
             f"{path} is a {kind} of version {found.get('version')}, and this proofrace reads"
             f" version {version}; upgrade proofrace"
         )
+
+
+def parse_json(data: str | bytes) -> Any:
+    """The TPTP parser raises the recursion limit so far that deep JSON would overflow the stack."""
+    text = data if isinstance(data, str) else data.decode("utf-8-sig")
+    if text.count("[") + text.count("{") > _MAX_DEPTH:
+        marks = re.findall(r'"(?:[^"\\]|\\.)*"?|([][{}])', text)  # brackets outside strings
+        if (
+            max(accumulate(1 if mark in "[{" else -1 for mark in marks if mark), default=0)
+            > _MAX_DEPTH
+        ):
+            raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
+    return json.loads(text)
 
 
 def replace(path: str, data: bytes) -> None:

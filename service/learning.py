@@ -10,10 +10,11 @@ from contextlib import asynccontextmanager, contextmanager
 from tempfile import TemporaryDirectory
 
 from proofrace.portfolios import portfolio
-from proofrace.portfolios.known import KnownProofs
+from proofrace.portfolios.known import Library, read_known, remember_all
 from proofrace.portfolios.learning import matrix, pool, soundness
 from proofrace.portfolios.learning.collecting import Collector, Subject
 from proofrace.portfolios.learning.table import solutions
+from proofrace.portfolios.stored import BadFile
 from proofrace.portfolios.suite import Case, read_suite, sample
 from tqdm import tqdm
 
@@ -103,10 +104,14 @@ def _subjects(folders: Sequence[str], options: argparse.Namespace) -> Iterator[l
     if not options.known_proofs:
         yield [Subject(case) for case in chosen]
         return
-    known = KnownProofs(options.known_proofs, [c for folder in folders for c in read_suite(folder)])
+    every = [case for folder in folders for case in read_suite(folder)]
+    library = Library(every, read_known(options.known_proofs))
+    if not library.waiting:
+        raise BadFile(f"{options.known_proofs} has no proof of these problems")
     with TemporaryDirectory(prefix="proofrace-") as folder:
-        known.store(memory := os.path.join(folder, "memory.sqlite"), 0, len(known))
-        yield [Subject(case, memory, known.before(case)) for case in chosen]
+        memory = os.path.join(folder, "memory.sqlite")
+        remember_all(memory, (proof for _, proof in library.waiting))
+        yield [Subject(case, memory, library.count_before(case)) for case in chosen]
 
 
 async def _show_progress(collector: Collector, seconds: float) -> None:

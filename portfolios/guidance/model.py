@@ -40,7 +40,7 @@ def installed(memory: str) -> str:
 def load(path: str) -> Model:
     try:
         with open(path, "rb") as file:
-            content = json.loads(file.read(MAX_BYTES))
+            content = stored.parse_json(file.read(MAX_BYTES))
         stored.require(content, KIND, VERSION, path)
         model = Model(str(content["features"]), str(content["trees"]))
         if model.checksum != content["checksum"]:

@@ -1,6 +1,5 @@
 """Guided strategies and their views as entries of a pool, to compete in the run matrix."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +16,7 @@ _SIZES = {"hints": (4, 16, 64), "weights": (32,), "watch": (16,)}
 def extended_pool(path: str | None, bases: Sequence[Strategy], model: str | None) -> dict[str, Any]:
     """Each guide gives a kind of input of its own, so only its variants are paired with it."""
     with open(path or pool.DEFAULT, "rb") as file:
-        content: dict[str, Any] = json.load(file)
+        content: dict[str, Any] = stored.parse_json(file.read())
     views = {f"all+{guide}:{size}": guide for guide, sizes in _SIZES.items() for size in sizes}
     views[view_of(model) if model else "all+enigma"] = "enigma"
     for view, guide in views.items():

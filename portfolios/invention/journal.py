@@ -41,7 +41,7 @@ class Journal:
         source = path if os.path.exists(path) else start or pool.DEFAULT
         self.pool = pool.load(source)
         with open(source, "rb") as file:
-            self._content: dict[str, Any] = json.load(file)
+            self._content: dict[str, Any] = stored.parse_json(file.read())
         past = self._content.get("invention", {})
         try:
             self.rounds = [Round(**each) for each in past.get("rounds", [])]

@@ -7,7 +7,6 @@ limits an option to those kinds of input, and an `expert` one is only in the ful
 A name with `#` stands for one option per clause queue of E.
 """
 
-import json
 import os
 from collections.abc import Mapping
 from hashlib import blake2b
@@ -78,7 +77,7 @@ def load(path: str | None = None) -> dict[str, Space]:
     path = path or DEFAULT
     try:
         with open(path, "rb") as file:
-            content = json.load(file)
+            content = stored.parse_json(file.read())
         stored.require(content, "spaces", VERSION, path)
         return {
             prover: Space(

@@ -127,11 +127,11 @@ def load(path: str) -> Matrix:
     matrix, number = Matrix(), 1
     try:
         with (lzma.open if path.endswith(".xz") else open)(path, "rb") as file:
-            stored.require(json.loads(file.readline(1000)), "matrix", VERSION, path)
+            stored.require(stored.parse_json(file.readline(1000)), "matrix", VERSION, path)
             for line in file:
                 number += 1
                 if line.endswith(b"\n"):
-                    matrix.add(*json.loads(line))
+                    matrix.add(*stored.parse_json(line))
     except OSError as error:
         raise stored.BadFile(f"cannot read the matrix {path}: {error.strerror}") from None
     except (ValueError, LookupError, TypeError, ArithmeticError, EOFError, lzma.LZMAError) as error:

@@ -1,6 +1,5 @@
 """The strategies and views that collection chooses from."""
 
-import json
 import os
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -49,7 +48,7 @@ def load(path: str | None = None) -> StrategyPool:
     path = path or DEFAULT
     try:
         with open(path, "rb") as file:
-            content = json.load(file)
+            content = stored.parse_json(file.read())
         stored.require(content, "pool", VERSION, path)
         candidates = [
             Candidate(read_strategy(name, record), record["kinds"].split(), float(record["prior"]))

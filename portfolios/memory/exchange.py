@@ -5,9 +5,7 @@ An exported line also has the proof's `content`, so it is imported without its p
 
 import json
 import os
-import re
 from collections.abc import Callable, Iterator
-from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
 from proofrace.features.problem import Problem, read
@@ -21,8 +19,6 @@ from .store import existing, opened
 VERSION = 1
 PATIENCE = 60.0  # seconds that a command waits for another writer
 _BATCH = 200  # proofs to a transaction, so that other writers get their turn
-_MAX_DEPTH = 100
-_MARKS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([][{}])')  # strings, and brackets outside them
 
 T = TypeVar("T")
 
@@ -105,17 +101,9 @@ def solved_problem(record: dict[str, Any], folder: str) -> tuple[Problem, list[i
     return problem, [i for i in problem.premises if problem.statements[i].name in used]
 
 
-def parse_json(text: str) -> Any:
-    """The TPTP parser raises the recursion limit so far that deep JSON would overflow the stack."""
-    steps = (1 if mark in "[{" else -1 for mark in _MARKS.findall(text) if mark)
-    if max(accumulate(steps), default=0) > _MAX_DEPTH:
-        raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
-    return json.loads(text)
-
-
 def _record(line: str) -> dict[str, Any]:
     try:
-        record = parse_json(line)
+        record = stored.parse_json(line)
     except ValueError as error:
         raise ValueError(f"this is not JSON in UTF-8: {getattr(error, 'msg', error)}") from None
     match record:

@@ -48,6 +48,6 @@ def read(folder: str, kind: str, make: Callable[[Any], M]) -> M | None:
 @lru_cache(maxsize=4)
 def _read(path: str, kind: str, make: Callable[[Any], Any], _stamp: int) -> Any:
     with open(path, "rb") as file:
-        content = json.load(file)
+        content = stored.parse_json(file.read())
     stored.require(content, kind, VERSION, path)
     return make(content)

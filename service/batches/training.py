@@ -4,34 +4,23 @@ The data is a folder or tar archive with problems under `Problems` and their TPT
 under `Solutions`, each in a file or folder that is named after its problem.
 """
 
-import json
 import os
 import re
 import tarfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import TemporaryDirectory
 
 from proofrace.features.tptp.names import unquote
 from proofrace.features.tptp.parser import QUOTED
-from proofrace.portfolios.memory import import_proofs
+from proofrace.portfolios.known import Proof, remember
 from proofrace.portfolios.stored import BadFile
 
 MAX_UNPACKED = 8 * 2**30  # bytes
 _CHUNK = 50  # proofs between looks at the clock
 _CITED = re.compile(rf"\bfile\(\s*(?:{QUOTED})\s*,\s*(\w+|{QUOTED})\s*\)")
-
-Proof = tuple[str, list[str]]  # a problem's absolute path, and the names of the formulas used
-
-
-def remember(memory: str, proofs: Iterable[Proof]) -> tuple[int, list[str]]:
-    """Returns how many were stored, and what was wrong with the others."""
-    with NamedTemporaryFile("w", dir=os.path.dirname(memory), suffix=".jsonl") as file:
-        file.writelines(json.dumps({"problem": path, "used": used}) + "\n" for path, used in proofs)
-        file.flush()
-        return import_proofs(memory, file.name)
 
 
 def load(memory: str, path: str, deadline: float) -> int:

@@ -5,13 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from proofrace.portfolios.stored import BadFile
+from proofrace.portfolios.known import Library, remember_all
 from proofrace.portfolios.suite import Case
 
 from ..batches.journal import Journal
-from ..batches.training import remember
 from . import peers
-from .knowing import Library
 from .ours import Answer, Ours, Side, serving
 from .peers import Peer
 from .records import OURS, Trial, trials_of
@@ -88,8 +86,8 @@ class Turns:
         proofs = entry.library.before(case)
         if (earlier := self.done.get(_key(entry, case, OURS))) and earlier.used:
             proofs.append((case.source.path, earlier.used))
-        if proofs and (errors := remember(ours.memory, proofs)[1]):
-            raise BadFile(f"{len(errors)} known proofs cannot be imported; the first: {errors[0]}")
+        if proofs:
+            remember_all(ours.memory, proofs)
 
     def _take_turns(self, ours: Ours, entry: Entry, case: Case, systems: list[str]) -> None:
         side = self.side

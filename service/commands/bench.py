@@ -15,13 +15,13 @@ from contextlib import closing
 from math import inf
 from tempfile import TemporaryDirectory
 
+from proofrace.portfolios.known import Library, read_known
 from proofrace.portfolios.suite import read_suite, sample
 from proofrace.scheduler.machine import allowed_cores
 from tqdm import tqdm
 
 from ..batches.journal import Journal
 from ..bench import comparing, peers
-from ..bench.knowing import Library, read_known
 from ..bench.ours import Side
 from ..bench.records import KIND
 from ..bench.turns import Entry, Turns

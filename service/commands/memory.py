@@ -12,6 +12,7 @@ import argparse
 import json
 import os
 import sys
+from pathlib import Path
 
 from proofrace.portfolios import stored
 from proofrace.portfolios.memory import export_proofs, import_proofs, store
@@ -106,4 +107,6 @@ def _own_models(memory: str) -> None:
 
 def _clear(_: argparse.Namespace, memory: str) -> None:
     store.clear(memory, PATIENCE)
+    for answer in Path(memory).with_name("answers").glob("*"):  # the daemon's stored proofs
+        answer.unlink(missing_ok=True)
     print("The proof memory is empty")

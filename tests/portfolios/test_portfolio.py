@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 import pytest
-
 from proofrace.portfolios import portfolio
 from proofrace.portfolios.barred import is_barred
 from proofrace.portfolios.learning import matrix, soundness
@@ -36,6 +35,7 @@ def test_version_1_opens_and_chooses_by_features_and_provers():
         ('"prover": "eprover"', '"prover": "/bin/sh"', "no prover"),
         ('"threshold": 100', '"threshold": "many"', "a number"),
         ('"tail"', "tail", "damaged"),
+        pytest.param('"tail":', '"tail":' + "[" * 10**6, "nested", id="deep"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(tmp_path, old, new, message):
@@ -57,6 +57,10 @@ def test_the_shipped_portfolio_is_valid():
     portfolio.validate(shipped, listed)
     assert listed.keys() == shipped.strategies.keys()
     assert not any(map(is_barred, shipped.strategies.values()))
+
+
+def test_no_shipped_strategy_makes_cores_hold_every_axiom():
+    assert "macros-quant" not in Path(portfolio.DEFAULT).read_text()
 
 
 def test_every_shipped_strategy_was_tried_on_non_theorems_and_never_wrong():

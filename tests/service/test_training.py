@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import pytest
-
 from proofrace.portfolios.learning import matrix
 
 POOL = {

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 from proofrace.features.source import Source
+from proofrace.portfolios.known import Library, read_known
 from proofrace.portfolios.memory import export_proofs
 from proofrace.portfolios.suite import read_suite
 from proofrace.service.batches.journal import Journal
 from proofrace.service.bench import comparing, peers
-from proofrace.service.bench.knowing import Library, read_known
 from proofrace.service.bench.ours import Ours, Side
 from proofrace.service.bench.records import KIND, Trial
 from proofrace.service.bench.timing import Timed, timed
