@@ -34,10 +34,8 @@ def parse_json(data: str | bytes) -> Any:
     text = data if isinstance(data, str) else data.decode("utf-8-sig")
     if text.count("[") + text.count("{") > _MAX_DEPTH:
         marks = re.findall(r'"(?:[^"\\]|\\.)*"?|([][{}])', text)  # brackets outside strings
-        if (
-            max(accumulate(1 if mark in "[{" else -1 for mark in marks if mark), default=0)
-            > _MAX_DEPTH
-        ):
+        depths = accumulate(1 if mark in "[{" else -1 for mark in marks if mark)
+        if max(depths, default=0) > _MAX_DEPTH:
             raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
     return json.loads(text)
 

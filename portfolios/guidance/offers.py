@@ -5,6 +5,7 @@ from typing import Any
 
 from proofrace.scheduler.records import Strategy
 
+from .. import stored
 from ..learning import pool
 from ..portfolio import strategy_record
 from .enigma import view_of
