@@ -28,7 +28,7 @@ def rebuild(
             + (f"; the first of {len(errors)} bad lines is {errors[0]}" if errors else "")
         )
     if not (with_network := bool(find_spec("torch"))):
-        say("Only the trees are trained. For the network: pip install 'proofrace[gnn]'")
+        say("Only the trees are trained. For the network: pip install '.[gnn]'")
     rankers = train(lessons, with_network)
     for path in tested.values() or files:
         for line in _table(path, rankers, [e for e in files[path] if tests or held_out(e)]):
