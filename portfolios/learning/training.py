@@ -55,7 +55,7 @@ def choose_design(sample: Sample) -> Design:
 
     variations: list[Callable[[Design], list[Design]]] = [
         lambda d: [
-            d._replace(leaves=n) for n in (2, 4, 8, 12, 16, 24) if n * 30 <= len(sample.features)
+            d._replace(leaves=n) for n in (2, 4, 8, 16, 24, 40) if n * 30 <= len(sample.features)
         ],
         lambda d: [d._replace(rule=d.rule._replace(alpha=alpha)) for alpha in (1.0, 1.25, 1.75)],
         lambda d: [d._replace(rule=d.rule._replace(again=again)) for again in (0.1, 0.25)],
