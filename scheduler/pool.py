@@ -39,7 +39,11 @@ class Pool:
     ) -> None:
         self.loop = asyncio.get_running_loop()
         self.provers = provers
-        self.cores = cores or machine.allowed_cores()
+        self._allowed = machine.allowed_cores()
+        self.cores = cores or self._allowed
+        # A core idles while a task is handed over. Where tasks are very short and the machine is
+        # ours alone, set this to keep more of them under way than there are cores.
+        self.overlap = False
         memory = min(machine.allowed_memory(), memory or 2**63)
         self.slice_memory = min(max(memory // 2 // self.cores, MIN_SLICE_MEMORY), MAX_SLICE_MEMORY)
         self.workers = Workers(session, self.cores, memory // 4, long_lived, self.wake)
@@ -88,7 +92,8 @@ class Pool:
         self._account()
         now = self.loop.time()
         held = [member for member in self.granted if member.holds_core(now)]
-        before, self.granted = self.granted, self._shares.share(self.cores, held)
+        extra = (self.cores + 1) // 2 if self.overlap and self.cores >= self._allowed else 0
+        before, self.granted = self.granted, self._shares.share(self.cores + extra, held)
         # Those that lose cores go first, so the pool is never oversubscribed.
         for member in sorted({**before, **self.granted}, key=lambda m: self.granted[m] - before[m]):
             member.use(self.granted[member])

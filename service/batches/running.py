@@ -138,6 +138,8 @@ class BatchRun:
             result = again if again["status"] in PROVED else result
         took = self.pool.loop.time() - started
         self._streak = self._streak + 1 if served < _QUICK else 0
+        if isinstance(self.pool, Pool):
+            self.pool.overlap = self._streak >= _STREAK and not self.batch.ltb
         # Time spent waiting for a core is given back, but never all: the batch must end.
         attempts.charged += took if self.batch.ltb else min(took, max(served, took / 10))
         attempts.seconds += took
