@@ -56,7 +56,7 @@ class Race:
         self.inputs: dict[Preparation, Input | None] = {}
         self.runs: dict[tuple[Strategy, str], Run] = {}
         self._handles, self._tried = handles, tried
-        self._round = _longest(self.pending) if endless else []
+        self._round = longest(self.pending) if endless else []
 
     def tasks(self, cores: int, can_prepare: bool = True) -> list[Task]:
         """What `cores` cores should be doing now, most urgent first.
@@ -106,7 +106,7 @@ class Race:
         """Put new slices ahead, and go on only with the old ones to `keep`."""
         first = list(first)
         self.pending = first + list(filter(keep, self.pending))
-        self._round = _longest(first) + list(filter(keep, self._round))
+        self._round = longest(first) + list(filter(keep, self._round))
 
     def history(self) -> dict[tuple[Strategy, str], float]:
         """`tried`, for the next race on this problem. A run that decided it was not in vain."""
@@ -138,6 +138,10 @@ def preparation_for(piece: Slice) -> Preparation:
     return Preparation(piece.view, ADAPTERS[piece.strategy.prover].LANGUAGE)
 
 
-def _longest(slices: Iterable[Slice]) -> list[Slice]:
-    """The last slice of each strategy and view, in the order of their first."""
-    return list({piece[:2]: piece for piece in slices}.values())
+def longest(slices: Iterable[Slice]) -> list[Slice]:
+    """The longest slice of each strategy and view, in the order of their first."""
+    found: dict[tuple[Strategy, str], Slice] = {}
+    for piece in slices:
+        if piece.seconds >= found.get(piece[:2], piece).seconds:
+            found[piece[:2]] = piece
+    return list(found.values())

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from proofrace.portfolios.records import Plan
-from proofrace.scheduler.race import Preparation, Race, Run, preparation_for
+from proofrace.scheduler.race import Preparation, Race, Run, longest, preparation_for
 from proofrace.scheduler.records import Slice
 
 from .records import Explanation, SliceReport
@@ -11,12 +11,10 @@ from .records import Explanation, SliceReport
 
 def explain(plan: Plan, race: Race, spent: Mapping[Run | Preparation, float]) -> Explanation:
     """A strategy on a view is listed once, with the longest time that the schedule gives it."""
-    longest = {piece[:2]: piece for piece in sorted(plan.schedule, key=lambda s: s.seconds)}
-    slices = [longest[key] for key in dict.fromkeys(piece[:2] for piece in plan.schedule)]
     return Explanation(
         features=plan.features,
         reason=plan.reason,
-        slices=[_report(piece, race, spent) for piece in slices],
+        slices=[_report(piece, race, spent) for piece in longest(plan.schedule)],
         preparations={
             f"{task.view[:40]} as {task.language}": round(seconds, 4)
             for task, seconds in spent.items()

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from proofrace.features.source import BadInput
 from proofrace.scheduler.pool import Pool
+from proofrace.scheduler.race import longest
 from proofrace.scheduler.records import Slice
 
 from ..portfolio import Portfolio, count_within
@@ -106,10 +107,7 @@ class Collector:
         }
         followed = 0.0
         for seconds in _FOLLOWED:
-            starts = {each: s[: count_within(s, seconds)] for each, s in schedules.items()}
-            runs = {
-                each: list({s[:2]: s for s in start}.values()) for each, start in starts.items()
-            }
+            runs = {each: longest(s[: count_within(s, seconds)]) for each, s in schedules.items()}
             await self.run(runs, deadline, until_decided=True)
             if self.pool.loop.time() > deadline:
                 break

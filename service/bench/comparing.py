@@ -21,6 +21,8 @@ class Comparison(NamedTuple):
     setups: dict[str, str]  # by system; ours is first
     solved: dict[str, dict[str, float]]  # by system and problem, the seconds
     models: dict[str, int]  # how many of those are not proofs
+    suspect: dict[str, list[str]]  # by peer, those that it solved with an unsound option
+    cut_short: list[Trial]  # ours, which the whole budget might have turned into answers
     quick_failures: list[Trial]
     contradictions: list[str]
 
@@ -45,6 +47,7 @@ def _compare(trials: Sequence[Trial]) -> Comparison:
     complete = [list(each.values()) for each in turns.values() if len(each) == len(setups)]
     solved: dict[str, dict[str, float]] = {system: {} for system in setups}
     models, failures, contradictions = dict.fromkeys(setups, 0), [], []
+    suspect = defaultdict(list)
     for runs in complete:
         known = verdict_of(runs[0].known)
         claims = {verdict_of(run.status) for run in runs} - {None}
@@ -58,14 +61,17 @@ def _compare(trials: Sequence[Trial]) -> Comparison:
             if right and run.verdict == right:
                 solved[run.system][run.problem] = run.seconds
                 models[run.system] += right == "model"
-            elif not verdict_of(run.status) and run.seconds < _QUICK * run.budget:
+                if run.suspect:
+                    suspect[run.system].append(run.problem)
+            elif not verdict_of(run.status) and run.seconds < _QUICK * min(run.budget, run.allowed):
                 failures.append(run)
     first = trials[0]
     title = first.suite + f" ({first.split})" * bool(first.split)
     title += f": {len(complete):,} problems, {first.budget:g} s, {first.cores} core"
     title += "s" * (first.cores > 1)
-    size = len(complete)
-    return Comparison(title, first.budget, size, setups, solved, models, failures, contradictions)
+    cut_short = [run for runs in complete for run in runs if run.cut_short]
+    listed = suspect, cut_short, failures, contradictions
+    return Comparison(title, first.budget, len(complete), setups, solved, models, *listed)
 
 
 def sooner(ours: Iterable[float], theirs: Iterable[float]) -> float | None:
@@ -76,14 +82,21 @@ def sooner(ours: Iterable[float], theirs: Iterable[float]) -> float | None:
 
 
 def table(comparison: Comparison) -> list[list[str]]:
-    """A heading, and a row for each system. A peer's ratios are ours over its own."""
+    """A heading, and a row for each system. A peer's ratios are ours over its own.
+
+    A peer with suspect proofs has a second row without them.
+    """
     limits = [EARLY] * (comparison.budget > EARLY) + [comparison.budget]
     heading = ["system", *(f"in {limit:g} s" for limit in limits), "models"]
     rows = [[*heading, "we solve", "sooner", "only we", "only it"]]
     ours = comparison.solved.get(OURS, {})
-    for system, solved in comparison.solved.items():
+    lines = [(system, system, solved) for system, solved in comparison.solved.items()]
+    for system, problems in comparison.suspect.items():
+        trusted = {p: time for p, time in comparison.solved[system].items() if p not in problems}
+        lines.append((f"{system}, less {len(problems)} suspect", system, trusted))
+    for label, system, solved in lines:
         counts = [sum(seconds <= limit for seconds in solved.values()) for limit in limits]
-        row = [system, *map(str, counts), str(comparison.models[system])]
+        row = [label, *map(str, counts), str(comparison.models[system])]
         if system == OURS:
             rows.append([*row, "", "", "", ""])
             continue
@@ -102,6 +115,13 @@ def remarks(comparison: Comparison) -> dict[str, list[str]]:
         if system != OURS:
             found[f"Solved by {OURS}, not by {system}"] = sorted(ours - solved)
             found[f"Solved by {system}, not by {OURS}"] = sorted(solved.keys() - ours)
+    for system, problems in comparison.suspect.items():
+        found[f"Suspect: solved by {system} with an unsound option"] = sorted(problems)
+    for run in comparison.cut_short:
+        heading = (
+            f"Solved by none; {OURS} had only {run.allowed:g} s, so its count is a lower bound"
+        )
+        found[heading].append(run.problem)
     for run in comparison.quick_failures:
         said = f"{run.problem}: {run.status} after {run.seconds:.2f} s"
         found[f"Quick failures of {run.system}"].append(said + f": {run.note}" * bool(run.note))

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
@@ -35,6 +36,7 @@ class Side(NamedTuple):
     memory: bool = False
     known_proofs: str | None = None
     label: str | None = None
+    brief: float = inf  # our seconds for a problem that no peer decides
 
     def setup(self) -> str:
         portfolio.load(self.portfolio)
@@ -56,6 +58,7 @@ class Answer(NamedTuple):
     seconds: float
     note: str
     used: list[str]
+    suspect: bool = False
 
 
 class Ours:

@@ -11,7 +11,9 @@ from proofrace.features.problem import read
 from proofrace.features.source import BadInput, Source
 from proofrace.features.tptp.names import fresh, quote
 from proofrace.features.tptp.parser import QUOTED
+from proofrace.portfolios.barred import is_barred
 from proofrace.scheduler.provers.installed import candidates
+from proofrace.scheduler.records import Strategy
 
 from .. import settings
 from ..local import UsageError
@@ -62,16 +64,30 @@ def find(name: str, path: str | None) -> Peer:
 
 
 def outcome(run: Timed) -> tuple[str, str]:
-    """The status, and what a peer that has no verdict said last.
+    """The status, and Vampire's winning strategy or what a peer with no verdict said last.
 
     A portfolio prints the failures of its strategies too, so a verdict anywhere counts.
     """
     statuses = _STATUS.findall(run.output)
     if verdicts := [status for status in statuses if status in PROOF + MODEL]:
-        return verdicts[0], ""
+        return verdicts[0], _winner(run.output)
     lines = (run.errors.strip() or run.output.strip()).splitlines()
     said = next((line for line in lines if "error" in line.lower()), "".join(lines[-1:]))
     return statuses[-1] if statuses else "Unknown", said[:200]
+
+
+def suspect(source: Source, run: Timed) -> bool:
+    """Did Vampire win on arithmetic with a strategy that we bar as unsound?"""
+    winner = Strategy("", "vampire", (_winner(run.output),))
+    return is_barred(winner) and has_arithmetic(source)
+
+
+def _winner(output: str) -> str:
+    """Several of Vampire's workers may find a proof; the one that printed it won."""
+    if not (worker := re.search(r"^% (\(\d+\))?Refutation found", output, re.MULTILINE)):
+        return ""
+    started = rf"^% {re.escape(worker[1] or '')}(\w+[-+]\d+_\S+) on "
+    return "".join(re.findall(started, output, re.MULTILINE)[-1:])
 
 
 def has_arithmetic(source: Source) -> bool:

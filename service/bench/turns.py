@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
+from math import inf
 from typing import NamedTuple
 
 from proofrace.portfolios.known import Library, remember_all
@@ -53,7 +54,11 @@ class Turns:
         ]
 
     def due(self, entry: Entry, case: Case) -> list[str]:
-        return [each for each in _systems(entry) if _key(entry, case, each) not in self.done]
+        missing = [each for each in _systems(entry) if _key(entry, case, each) not in self.done]
+        ours = self.done.get(_key(entry, case, OURS))
+        if ours and ours.cut_short and (missing or ours.allowed < self._allowed(entry, case)):
+            return [OURS, *missing]
+        return missing
 
     def run(self, deadline: float) -> Iterator[None]:
         """Yields after each problem. None is begun after the deadline."""
@@ -69,8 +74,16 @@ class Turns:
                         self._catch_up(ours, entry, case)
                     if due:
                         first = number // len(self.entries) % len(due)
-                        self._take_turns(ours, entry, case, due[first:] + due[:first])
+                        due = due[first:] + due[:first]
+                        if self.side.brief < inf:  # our time depends on what the peers do
+                            due.sort(key=OURS.__eq__)
+                        self._take_turns(ours, entry, case, due)
                         yield
+
+    def _allowed(self, entry: Entry, case: Case) -> float:
+        """Our seconds, once the peers have had their turns."""
+        theirs = (self.done.get(_key(entry, case, peer.name)) for peer in entry.peers)
+        return inf if any(trial and trial.verdict for trial in theirs) else self.side.brief
 
     def _stages(self) -> list[list[tuple[Entry, Case]]]:
         """Each has a daemon. Suites advance together, unless each needs a memory of its own."""
@@ -95,14 +108,16 @@ class Turns:
         renamed = (path := peers.given(case.source, self.scratch)) != case.source.path
         for system in systems:
             time.sleep(_SETTLE)
+            allowed = self._allowed(entry, case) if system == OURS else inf
             if system == OURS:
-                answer = ours.prove(case.source, side.budget)
+                answer = ours.prove(case.source, min(allowed, side.budget))
             else:
                 peer = next(each for each in entry.peers if each.name == system)
                 command = [peer.path, *peer.options(side.budget, side.cores), path]
                 run = timed(command, {"TPTP": case.source.tptp or ""}, side.budget, self.scratch)
                 status, note = peers.outcome(run)
-                answer = Answer(status, run.seconds, note or "numerals renamed" * renamed, [])
+                note = note or "numerals renamed" * renamed
+                answer = Answer(status, run.seconds, note, [], peers.suspect(case.source, run))
             key = _key(entry, case, system)
             self.done[key] = trial = Trial(
                 *key,
@@ -114,8 +129,10 @@ class Turns:
                 case.status,
                 answer.note,
                 answer.used,
+                allowed,
+                answer.suspect,
             )
-            self.log.add(trial._asdict())
+            self.log.add(trial.record())
 
 
 def _systems(entry: Entry) -> list[str]:

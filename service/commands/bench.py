@@ -39,6 +39,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--sample", type=shared.count, metavar="N", help="this many problems of each suite")
     add("--limit", type=shared.seconds, metavar="S", help="begin no problem after this time")
     add(
+        "--brief",
+        type=shared.seconds,
+        default=inf,
+        metavar="S",
+        help="save time: give us only this long on a problem that no peer decides",
+    )
+    add(
         "--peers",
         type=shared.provers,
         metavar="A,B",
@@ -66,7 +73,7 @@ def run(options: argparse.Namespace) -> int:
         closing(Journal(options.out, KIND)) as log,
         TemporaryDirectory(prefix="proofrace-bench-", ignore_cleanup_errors=True) as scratch,
     ):
-        turns = Turns(entries, Side(options.budget, cores, *ours), log, scratch)
+        turns = Turns(entries, Side(options.budget, cores, *ours, options.brief), log, scratch)
         due = sum(bool(turns.due(entry, case)) for entry in entries for case in entry.cases)
         try:
             for _ in tqdm(turns.run(deadline), total=due, unit="problem", disable=None):

@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from proofrace.portfolios.memory import export_proofs
 from proofrace.portfolios.suite import read_suite
 from proofrace.service.batches.journal import Journal
 from proofrace.service.bench import comparing, peers
-from proofrace.service.bench.ours import Ours, Side
+from proofrace.service.bench.ours import Answer, Ours, Side
 from proofrace.service.bench.records import KIND, Trial
 from proofrace.service.bench.timing import Timed, timed
 from proofrace.service.bench.turns import Entry, Turns
@@ -142,8 +143,51 @@ def test_the_memory_holds_only_proofs_of_earlier_theorems(desk, monkeypatch):
     for chosen in (cases[::-1], [*cases, read_suite("s")[4]]):  # the second run resumes
         entry = Entry(chosen, "", [], Library(read_suite("s"), read_known(known)))
         side = Side(60, 1, memory=True, known_proofs=known)
-        list(Turns([entry], side, log, "/tmp").run(float("inf")))
+        list(Turns([entry], side, log, "/tmp").run(inf))
     log.close()
     assert seen["t1.p"] == ["a0"]
     assert set(seen["t3.p"]) - {"a1"} == {"a0", "a2"}  # the daemon may add our own proof of t1
     assert set(seen["t4.p"]) == {"a0", "a1", "a2", "a3"}
+
+
+def test_a_proof_by_an_unsound_option_counts_and_is_shown_apart():
+    run = Timed(1, (Path(__file__).parent / "samples/vampire-casc.txt").read_text(), "")
+    status, winner = peers.outcome(run)
+    assert status == "Theorem" and "uwa=alasca_can_abstract" in winner
+    assert peers.suspect(Source("x.p", b"tff(g,conjecture,$less(1,2))."), run)
+    assert not peers.suspect(Source("x.p", b"fof(g,conjecture,p)."), run)
+    trials = [trial("a", "proofrace", "Theorem", 1), trial("a", "vampire", "Theorem", 2)]
+    trials += [trial("b", "proofrace", "Timeout", 10)]
+    [found] = comparing.compare([*trials, trial("b", "vampire", status, 1)._replace(suspect=True)])
+    assert [(row[0], row[4]) for row in comparing.table(found)[2:]] == [
+        ("vampire", "0.500x"),
+        ("vampire, less 1 suspect", "1.000x"),
+    ]
+
+
+def test_a_brief_run_is_made_only_where_no_peer_decides_and_again_with_more_time(desk, monkeypatch):
+    suite(desk, 2)
+    script = desk.write("peer", '#!/bin/sh\ncase "$*" in *t0.p) echo "% SZS status Theorem";; esac')
+    script.chmod(0o700)
+    monkeypatch.setattr(peers, "given", lambda source, _: source.path)
+    budgets = []
+
+    def fails(_, source, budget):
+        budgets.append((Path(source.path).name, budget))
+        return Answer("Timeout", budget, "", [])
+
+    monkeypatch.setattr(Ours, "prove", fails)
+    log, cases = Journal("b", KIND), read_suite("s")
+    entry = Entry(cases, "", [peers.Peer("vampire", str(script), "5")], Library(cases, []))
+    for brief, cut_short in [(2, 1), (2, 1), (inf, 0)]:
+        turns = Turns([entry], Side(30, 1, brief=brief), log, "/tmp")
+        list(turns.run(inf))
+        [found] = comparing.compare(turns.trials())
+        assert len(found.cut_short) == cut_short
+        assert ("lower bound" in comparing.text(found)) == bool(cut_short)
+    log.close()
+    assert [each for each in budgets if each[0] != "warm-up.p"] == [
+        ("t0.p", 30),
+        ("t1.p", 2),
+        ("t1.p", 30),
+    ]
