@@ -31,6 +31,7 @@ class Problem:
         self.digest = digest  # of the resolved content, and how conjectures are read
         self.statements = [each for each in statements if each.role != "type"]
         self._checked: dict[int, Formula] = {}
+        self._signature: dict[str, Type] | None = None
         self.declared, self._declarations = _declare([s for s in statements if s.role == "type"])
 
     @cached_property
@@ -92,11 +93,14 @@ class Problem:
         }
         return [each for name, each in self._declarations.items() if name in needed]
 
-    def check(self) -> None:
-        """Raise `BadInput` if any formula is bad. It keeps none that no view has needed."""
-        signature: dict[str, Type] = {}
-        for index in range(len(self.statements)):
-            self._agreeing(index, self._checked.get(index) or self._check(index), signature)
+    def check(self) -> dict[str, Type]:
+        """The whole signature; `BadInput` if any formula is bad. No further formula is kept."""
+        if self._signature is None:
+            signature: dict[str, Type] = {}
+            for index in range(len(self.statements)):
+                self._agreeing(index, self._checked.get(index) or self._check(index), signature)
+            self._signature = signature
+        return self._signature
 
 
 def load(source: Source) -> bytes:

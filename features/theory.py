@@ -31,8 +31,11 @@ class Theory(NamedTuple):
     traits: Trait
 
 
-def gather(problem: Problem, premises: Iterable[int]) -> Theory:
-    """The problem's goals with the given premises, in the problem's order."""
+def gather(problem: Problem, premises: Iterable[int], all_objects: bool = False) -> Theory:
+    """The problem's goals with the given premises, in the problem's order.
+
+    A proof may count distinct objects that none of its premises names; `all_objects` keeps them.
+    """
     indices = sorted({*premises, *problem.goals})
     signature: dict[str, Type] = {}
     entries = []
@@ -41,6 +44,10 @@ def gather(problem: Problem, premises: Iterable[int]) -> Theory:
         entries.append(
             Entry(names.formula(index), statement.role, formula, statement.language == "cnf")
         )
+    if all_objects:
+        sorts = {"$i", *(sort for type_ in signature.values() for sort, _ in sorts_in(type_))}
+        whole = problem.check().items()
+        signature |= {n: t for n, t in whole if n.startswith(names.OBJECT) and t in sorts}
     conjectures = [entry for entry in entries if entry.role == "conjecture"]
     if len(conjectures) > 1:
         joined = _join("|" if problem.source.any_conjecture else "&", conjectures)

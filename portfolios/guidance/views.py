@@ -74,7 +74,8 @@ def guided(context: Context, theory: Theory, given: Input, guide: str) -> Input 
 def _by_model(context: Context, argument: str) -> Guidance | None:
     if not (path := unquote(argument) or (context.memory and model.installed(context.memory))):
         return None
-    function = f'EnigmaticLgb(ConstPrio,"{_HERE}",1,0.5)'
+    # Weight type 0 orders clauses by their predicted chance; type 1 would only say yes or no.
+    function = f'EnigmaticLgb(ConstPrio,"{_HERE}",0,0.5)'
     return Guidance([f"-D{LEARNED}={function}"], model.load(path).files())
 
 

@@ -38,7 +38,7 @@ def present(context: Context, view: str) -> Presented | None:
     if premises is None:
         return None
     whole = name == "only" or len(set(premises)) == len(problem.premises)
-    theory: Theory | None = gather(problem, premises)
+    theory: Theory | None = gather(problem, premises, all_objects=name == "only")
     for encoding in encodings:
         name, _, argument = encoding.partition(":")
         theory = theory and encode(context, theory, name, argument)

@@ -32,13 +32,23 @@ _MAX_ROUNDS, _MAX_TREES, _MAX_DEPTH = 1000, 5000, 64
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
-    action = actions.add_parser("hints", help="put the clauses of E's proofs into the proof memory")
+    action = shared.add_action(
+        actions,
+        "hints",
+        "put the clauses of E's proofs into the proof memory",
+        "problems/ --out hints/ --hold-out 0.2",
+    )
     action.set_defaults(act=_hints)
     _add_loop(action, "e-mizar1", "mix", [n for n, v in VARIANTS.items() if v.guide != "enigma"], 1)
     add = action.add_argument
     add("--nearest", type=shared.count, default=16, metavar="N", help="proofs to use; default 16")
 
-    action = actions.add_parser("enigma", help="train a model for the ENIGMA fork of E")
+    action = shared.add_action(
+        actions,
+        "enigma",
+        "train a model for the ENIGMA fork of E",
+        "problems/ --out enigma/ --rounds 6 --time 3600",
+    )
     action.set_defaults(act=_enigma)
     _add_loop(action, "e-mizar1,e-bare", "solo,coop", ["solo", "coop"], 3)
     add = action.add_argument
@@ -49,7 +59,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--anonymous", action="store_true", help="use features that know no symbol's name")
     add("--model", type=os.path.abspath, metavar="FILE", help="use this model in round 1")
 
-    action = actions.add_parser("pool", help="write a pool with guided strategies, for `train`")
+    action = shared.add_action(
+        actions, "pool", "write a pool with guided strategies, for `train`", "--out pool.json"
+    )
     action.set_defaults(act=_pool)
     action.add_argument("--out", required=True, metavar="FILE")
     action.add_argument("--model", metavar="FILE", help="for ENIGMA; default: the installed one")
@@ -149,11 +161,11 @@ def _rounds(text: str) -> int:
 
 def _share(text: str) -> float:
     try:
-        if 0 <= float(text) < 1:
+        if 0 <= float(text) <= 1:
             return float(text)
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"{text} is not a share from 0 to below 1")
+    raise argparse.ArgumentTypeError(f"{text} is not a share from 0 to 1")
 
 
 def _growth(most: int) -> Callable[[str], Callable[[int], int]]:

@@ -10,13 +10,16 @@ import shlex
 
 from ..hammers import stand_ins, why3
 from ..hammers.callers import CALLERS
+from . import options as shared
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
-    add = actions.add_parser("why3", help="register proofrace as a prover of Why3").add_argument
-    add("--config", metavar="FILE", help="default: $WHY3CONFIG, or ~/.why3.conf")
-    add = actions.add_parser("stand-ins", help="write stand-ins for E and Vampire").add_argument
+    action = shared.add_action(actions, "why3", "register proofrace as a prover of Why3", "")
+    action.add_argument("--config", metavar="FILE", help="default: $WHY3CONFIG, or ~/.why3.conf")
+    example = "coqhammer ~/coq-provers"
+    action = shared.add_action(actions, "stand-ins", "write stand-ins for E and Vampire", example)
+    add = action.add_argument
     add("caller", choices=CALLERS, help="whose flags and dialect they take")
     add("folder", type=os.path.abspath, metavar="FOLDER", help="where to write them")
     add("--replace", action="store_true", help="rename provers in the folder to NAME.original")

@@ -20,23 +20,30 @@ from proofrace.portfolios.memory.exchange import PATIENCE
 from proofrace.portfolios.ranking import models
 
 from .. import settings
+from . import options as shared
 
 _SHOWN = 10  # winning slices
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
-    action = actions.add_parser("import", help="add the proofs in a file")
+    action = shared.add_action(actions, "import", "add the proofs in a file", "proofs.jsonl")
     action.add_argument("file", metavar="FILE")
     action.set_defaults(act=_import)
-    action = actions.add_parser("export", help="write every proof, for import elsewhere")
+    action = shared.add_action(
+        actions, "export", "write every proof, for import elsewhere", "backup.jsonl"
+    )
     action.add_argument("file", metavar="FILE", nargs="?", help="default: standard output")
     action.set_defaults(act=_export)
-    action = actions.add_parser("show", help="count the proofs, and list the slices that win most")
+    action = shared.add_action(
+        actions, "show", "count the proofs, and list the slices that win most", "--json"
+    )
     action.add_argument("--json", action="store_true", help="print one object")
     action.set_defaults(act=_show)
-    actions.add_parser("clear", help="forget everything").set_defaults(act=_clear)
-    action = actions.add_parser("train", help="train the premise rankers on proofs files")
+    shared.add_action(actions, "clear", "forget everything", "").set_defaults(act=_clear)
+    action = shared.add_action(
+        actions, "train", "train the premise rankers on proofs files", "proofs.jsonl"
+    )
     action.add_argument("files", metavar="PROOFS", nargs="+")
     action.add_argument(
         "--out", metavar="FOLDER", help="default: beside the memory, where they are used at once"

@@ -29,6 +29,21 @@ def provers(text: str) -> tuple[str, ...]:
     return names
 
 
+def add_action(
+    actions: "argparse._SubParsersAction[argparse.ArgumentParser]",
+    name: str,
+    summary: str,
+    example: str,
+) -> argparse.ArgumentParser:
+    """An action of a command. `example` holds what follows its name."""
+    parser = actions.add_parser(
+        name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    sentence = f"{summary[0].upper()}{summary[1:]}."
+    parser.description = f"{sentence}\n\nExample: {parser.prog} {example}".rstrip()
+    return parser
+
+
 def add_cores(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cores", type=count, metavar="N", help="default: what affinity and cgroup limits allow"

@@ -3,12 +3,13 @@
 import asyncio
 import os
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any, cast
 
 import structlog
+from proofrace.portfolios.answers import Answers
 from proofrace.portfolios.records import Opening
 from proofrace.scheduler.pool import Pool
 from proofrace.scheduler.runner import Runner
@@ -22,7 +23,7 @@ from . import parameters
 from .commanding import command
 from .connection import Call, Connection, Connections
 from .policy import Policy, known_programs, require_same_provers
-from .users import Users
+from .users import User, Users
 
 _log = structlog.get_logger()
 
@@ -121,7 +122,13 @@ class Daemon:
         user = connection.user
         log = _log.bind(request=next(self._serials), client=connection.pid, user=user.uid)
         try:
-            result = await self._answer(connection, request, given, started, watch)
+            with self._admitted(request, given, user) as (confined, answers):
+                margined = with_margin(confined, len(self.pool.members))
+                result = await prove(self.pool, margined, connection, started, watch, None, answers)
+            hemmed_in = confined.source.roots != request.source.roots and "surroundings" in given
+            if hemmed_in and result["status"] == "InputError":
+                reason = "the problem may need a file outside the include roots"
+                raise CallError(Code.DECLINED, reason)
         except CallError as error:
             self._outcomes["refused"] += 1
             log.info("refused", reason=error.message if error.code == Code.DECLINED else "bad call")
@@ -140,15 +147,12 @@ class Daemon:
         log.info("answered", budget=request.budget, priority=request.priority.name.lower(), **facts)
         return result
 
-    async def _answer(
-        self,
-        connection: Connection,
-        request: Request,
-        given: dict[str, Any],
-        started: float,
-        watch: Callable[[Progress], None] | None,
-    ) -> Result:
-        policy, user = self.policy, connection.user
+    @contextmanager
+    def _admitted(
+        self, request: Request, given: dict[str, Any], user: User
+    ) -> Iterator[tuple[Request, Answers | None]]:
+        """The request as the policy confines it, with its libraries, and the answers to reuse."""
+        policy = self.policy
         try:
             usable(self.pool.provers, request.provers)
         except UsageError as error:
@@ -160,18 +164,7 @@ class Daemon:
         with user.libraries.using(given.get("libraries", ())) as files:
             source = confined.source._replace(libraries=(*files, *confined.source.libraries))
             confined = confined._replace(source=source, portfolio=policy.portfolio)
-            result = await prove(
-                self.pool,
-                with_margin(confined, len(self.pool.members)),
-                connection,
-                started,
-                watch,
-                answers=user.answers if reuse else None,
-            )
-        hemmed_in = source.roots != request.source.roots and result["status"] == "InputError"
-        if hemmed_in and "surroundings" in given:
-            raise CallError(Code.DECLINED, "the problem may need a file outside the include roots")
-        return result
+            yield confined, user.answers if reuse else None
 
     def _folder_of(self, connection: Connection) -> str:
         if not self.policy.shared:

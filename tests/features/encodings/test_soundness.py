@@ -5,11 +5,14 @@ It has many axioms, so that a wrong translation soon contradicts one.
 """
 
 import operator
-from functools import cache
+from functools import cache, reduce
 from itertools import count, product
 from random import Random
 
 import pytest
+from proofrace.features.encodings.lifting import Lifter
+from proofrace.features.encodings.terms import Terms
+from proofrace.features.theory import gather
 
 I, O = "$i", "$o"  # noqa: E741
 CONNECTIVES = {"&": operator.and_, "|": operator.or_, "=>": operator.le, "<=>": operator.eq}
@@ -193,3 +196,55 @@ def arithmetic_problem(seed):
 @pytest.mark.parametrize("view", ["uninterpreted", "axioms+uninterpreted"])
 def test_arithmetic(viewer, view):
     assert_unproved(viewer, [arithmetic_problem(seed) for seed in range(20)], f"all+{view}")
+
+
+class Lifted:
+    """Evaluates lifted formulas in a model. Each new symbol means what its axiom says."""
+
+    def __init__(self, model, lifter):
+        self.model, self.axioms = model, lifter.axioms
+
+    def value(self, term, scope):
+        head, *parts = (term,) if isinstance(term, str) else term
+        if head in ("!", "?"):
+            names = [name for name, _ in parts[0]]
+            rows = product(*(self.domain(type_) for _, type_ in parts[0]))
+            scopes = (scope | dict(zip(names, row, strict=True)) for row in rows)
+            return {"!": all, "?": any}[head](self.value(parts[1], each) for each in scopes)
+        arguments = [self.value(part, scope) for part in parts]
+        if head in CONNECTIVES or head == "=":
+            return reduce(CONNECTIVES.get(head, operator.eq), arguments)
+        if head in ("~", "$true", "$false"):
+            return head == "$true" or (head == "~" and not arguments[0])
+        if head in self.axioms:
+            return self.defined(head, arguments)
+        return reduce(lambda f, x: dict(f)[x], arguments, (self.model.values | scope)[head])
+
+    def defined(self, symbol, arguments):
+        _, bound, (_, _, meaning) = self.axioms[symbol]
+        if len(arguments) < len(bound):
+            rest = self.domain(bound[len(arguments)][1])
+            return tuple((x, self.defined(symbol, [*arguments, x])) for x in rest)
+        scope = {name: x for (name, _), x in zip(bound, arguments, strict=False)}
+        return reduce(lambda f, x: dict(f)[x], arguments[len(bound) :], self.value(meaning, scope))
+
+    def domain(self, type_):
+        def curried(t):
+            return t if isinstance(t, str) else reduce(lambda r, a: (a, r), map(curried, t[:0:-1]))
+
+        return domain(curried(type_), self.model.size)
+
+
+@pytest.mark.parametrize("pointwise", [False, True])
+def test_lambda_lifting_keeps_every_formulas_truth_value(viewer, pointwise):
+    lifted = 0
+    for seed in range(25):
+        model = Model(seed, HIGHER_ORDER)
+        problem = viewer.context(model.problem(12)).problem
+        theory = gather(problem, problem.premises)
+        lifter = Lifter(Terms(theory.symbols), pointwise)
+        for _, role, formula, _ in theory.entries:
+            term = lifter.formula(lifter.terms.normal(formula.term))
+            assert Lifted(model, lifter).value(term, {}) == (role != "conjecture"), seed
+        lifted += len(lifter.axioms)
+    assert lifted > 100

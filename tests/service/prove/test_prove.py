@@ -156,3 +156,12 @@ def test_doctor_is_not_fooled_by_a_banner(script, tmp_path, monkeypatch):
     settle(tmp_path, script)
     done = run("doctor")
     assert "eprover  BROKEN" in done.stdout and done.returncode == 1
+
+
+@needs_e
+def test_a_check_keeps_distinct_objects_that_only_unused_axioms_name():
+    text = """fof(two,axiom,![X,Y,Z]:(X=Y|Y=Z|X=Z|q)). fof(names,axiom,r("a","b","c")).
+    fof(goal,conjecture,q)."""
+    found = result(text, "--provers", "cvc5,e", "--check")
+    assert (found["status"], found["used"]) == ("Theorem", ["two"])
+    assert found["checked_by"]
