@@ -23,11 +23,15 @@ _CONDITIONALS = ("$ite", "$ite_f", "$ite_t")  # the last two are TFF's older spe
 
 
 def check(language: str, text: str, declared: Mapping[str, Type]) -> Formula:
-    with suppress(Fault):
+    try:
         return _Builtins(language, text, declared).check(parse(text))
+    except Fault as fault:
+        first = fault.with_traceback(None)  # which would hold every token
     if language == "thf":  # only what the grammar cannot read is read in the older way
         with suppress(Fault):
             return _Builtins(language, text, declared).check(parse(text, tight=True))
+    if isinstance(first.at, int):
+        raise first
     return _Builtins(language, text, declared).check(parse(text, located=True))
 
 

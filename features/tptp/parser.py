@@ -41,10 +41,13 @@ _PUNCTUATION = _BINDERS | _BINARY | _AS_TERMS | _CONSTANTS | {*"(),[]:", ":=", "
 class _Located(str):
     """A token that knows where it stands."""
 
+    __slots__ = ("offset",)
     offset: int
 
 
 def _locate(match: re.Match[str]) -> str:
+    if match[1] in ("(", ")", ","):  # half of all tokens, and never at fault once parsed
+        return match[1]
     token = _Located(match[1] or "")
     token.offset = match.start(1)
     return token

@@ -1,5 +1,6 @@
 """Deep and wide input costs what its size does, through every stage."""
 
+import subprocess
 import sys
 
 import pytest
@@ -107,3 +108,15 @@ def test_wide_distinct_is_not_quadratic():
 def test_input_past_a_limit_is_refused(text, limit, theory):
     with pytest.raises(BadInput, match=limit):
         theory(text)
+
+
+def test_a_formula_far_too_deep_is_refused_in_little_memory():
+    script = """import resource, sys
+from proofrace.features.problem import Source, read
+resource.setrlimit(resource.RLIMIT_DATA, (2**28, 2**28))
+read(Source("deep.p", sys.stdin.buffer.read())).check()"""
+    text = nested("terms", 20 * MAX_DEPTH)
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=text, capture_output=True, text=True
+    )
+    assert "deeper than 50,000" in done.stderr.splitlines()[-1]
