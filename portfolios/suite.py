@@ -2,16 +2,20 @@
 
 import csv
 import os
+import re
 from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
+from zlib import crc32
 
 from proofrace.features.source import Source
 
 from .stored import BadFile
 
 INDEX = "INDEX.tsv"  # optional; columns path, split and status
+
+_TPTP_NAME = re.compile(r"([A-Z][A-Z0-9]{2}\d{3,})[-+_^=][\d.]+p$")  # SET001+2.p, SET001^2.p
 
 
 class Case(NamedTuple):
@@ -54,3 +58,12 @@ def read_suite(folder: str, split: str | None = None) -> list[Case]:
 def sample(cases: Sequence[N], count: int | None) -> list[N]:
     """A fixed random sample, in random order; a larger one extends a smaller one."""
     return sorted(cases, key=lambda case: blake2b(os.fsencode(case.name)).digest())[:count]
+
+
+def lot_of(path: str, identity: object) -> int:
+    """A random number that the forms of one theorem share, so that they are held out together.
+
+    The TPTP names its forms alike. Of any other problem the caller gives an `identity`.
+    """
+    named = _TPTP_NAME.search(path)
+    return crc32(os.fsencode(named[1] if named else str(identity)))

@@ -102,7 +102,8 @@ class Inventor:
         """Add a point to the curve, and save."""
         finish = np.concatenate([[np.inf], *(self.standing(each).finish for each in self.groups)])
         seconds = round(self._before + self.collector.spent, 1)
-        self.journal.curve.append(Point(seconds, int(sum(finish < np.inf)), int(sum(finish <= 1))))
+        counts = int(sum(finish < np.inf)), int(sum(finish <= 1)), len(finish) - 1
+        self.journal.curve.append(Point(seconds, *counts))
         self.journal.save()
 
     async def _finish_last(self, deadline: float) -> None:

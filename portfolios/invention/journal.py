@@ -32,6 +32,7 @@ class Point(NamedTuple):
     seconds: float
     solved: int
     scheduled: int  # by the greedy schedules, within one CPU second
+    problems: int = 0  # a later command may work on others
 
 
 class Journal:
@@ -52,6 +53,10 @@ class Journal:
         except (ValueError, TypeError, AttributeError) as error:
             raise stored.BadFile(f"the pool {source} is damaged: {error!r}") from None
         self.turns = Counter((each.suite, each.parent) for each in self.rounds)
+
+    def progress(self) -> list[Point]:
+        """The part of the curve that is about the latest set of problems."""
+        return [each for each in self.curve if each.problems == self.curve[-1].problems]
 
     def holds(self, strategy: Strategy) -> bool:
         return strategy.name in self._content["strategies"]

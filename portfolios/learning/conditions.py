@@ -7,19 +7,20 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.tree import DecisionTreeRegressor
 
+from ..suite import lot_of
 from .greedy import Rule, Step, greedy_schedule
 from .matrix import Instance
 from .pool import kind_of
 from .table import Floats, Indices, Solutions
 
-_MIN_LEAF = 25
+_MIN_LEAF = 12
 _TARGET_ARMS = 60
 
 
 class Design(NamedTuple):
     leaves: int = 1
     rule: Rule = Rule()
-    kinship: float = 0.2  # what a leaf's sibling weighs beside it; squared for a cousin, and so on
+    kinship: float = 0.5  # what a leaf's sibling weighs beside it; squared for a cousin, and so on
 
     def __str__(self) -> str:
         alpha, margin, _, again = self.rule
@@ -34,6 +35,7 @@ class Sample(NamedTuple):
     names: list[str]  # of the features
     features: Floats  # a row per problem
     groups: Floats  # a row per problem, with a 1 for its suite and kind
+    lots: Indices  # problems with the same number are never split between training and test
 
 
 class Leaf(NamedTuple):
@@ -54,7 +56,8 @@ def make_sample(found: Solutions, instances: Sequence[Instance]) -> Sample:
     labels = np.unique(
         [f"{each.suite} {kind_of(each.features)}" for each in instances], return_inverse=True
     )[1]
-    return Sample(found, names, features, np.eye(labels.max() + 1)[labels])
+    lots = np.unique([lot_of(each.name, each.name) for each in instances], return_inverse=True)[1]
+    return Sample(found, names, features, np.eye(labels.max() + 1)[labels], lots)
 
 
 def grow(sample: Sample, rows: Indices, design: Design) -> Leaf | Split:

@@ -55,12 +55,14 @@ def choose_design(sample: Sample) -> Design:
 
     variations: list[Callable[[Design], list[Design]]] = [
         lambda d: [
-            d._replace(leaves=n) for n in (2, 4, 8, 16, 24, 40) if n * 30 <= len(sample.features)
+            d._replace(leaves=n)
+            for n in (2, 4, 8, 16, 32, 64, 96)
+            if n * 30 <= len(sample.features)
         ],
-        lambda d: [d._replace(rule=d.rule._replace(alpha=alpha)) for alpha in (1.0, 1.25, 1.75)],
+        lambda d: [d._replace(rule=d.rule._replace(alpha=alpha)) for alpha in (1.2, 1.75)],
         lambda d: [d._replace(rule=d.rule._replace(again=again)) for again in (0.1, 0.25)],
         lambda d: [d._replace(rule=d.rule._replace(margin=margin)) for margin in (1.4, 1.8)],
-        lambda d: [d._replace(kinship=kinship) for kinship in (0.1, 0.4) if d.leaves > 1],
+        lambda d: [d._replace(kinship=kinship) for kinship in (0.2, 0.35, 0.65) if d.leaves > 1],
     ]
     best, most = Design(), score(Design())
     for vary in variations:
@@ -102,8 +104,9 @@ def slices(sample: Sample, steps: Sequence[Step]) -> list[Slice]:
 
 
 def held_out(sample: Sample, learner: Learner) -> Schedules:
-    """For each problem, a schedule that was learned without it."""
-    folds = np.random.default_rng(0).permutation(len(sample.features)) % FOLDS
+    """For each problem, a schedule that was learned without it and its other forms."""
+    lots = sample.lots if sample.lots.max() >= FOLDS else np.arange(len(sample.lots))
+    folds = lots % FOLDS
     for fold in np.unique(folds):
         yield from learner(np.flatnonzero(folds != fold))(np.flatnonzero(folds == fold))
 

@@ -1,11 +1,8 @@
 """Turn a proofs file into examples. A proof is seen with no memory, and with the earlier ones."""
 
-import os
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
-from zlib import crc32
 
 from proofrace.features.premises.library import query
 from proofrace.features.premises.neighbours import Proofs, nearest_neighbours, recollect
@@ -17,10 +14,10 @@ from proofrace.features.premises.sketch import Sketch
 from ..memory.exchange import read_lines, solved_problem
 from ..memory.records import proof_of
 from ..memory.store import packed
+from ..suite import lot_of
 
 MIN_PREMISES = 12  # with fewer there is little to choose
 SIZES = (16, 32, 64, 128, 256)  # at which recall is measured
-_FORM = re.compile(r"([-+_^=][0-9.]+)?\.\w+$")  # as in the TPTP's SET001+2.p and SET001^2.p
 
 
 class Example(NamedTuple):
@@ -44,7 +41,7 @@ def read_examples(path: str, errors: list[str]) -> Iterator[Example]:
         used = [at for at, index in enumerate(asked.indices) if index in wanted]
         library, goal = asked.library, asked.goal.sketches
         if goal and 0 < len(used) < len(library) >= MIN_PREMISES:
-            lot = crc32(os.fsencode(_FORM.sub("", os.path.basename(problem.source.path))))
+            lot = lot_of(problem.source.path, asked.goal.fingerprint)
             rankings = {"sine": sine(asked), "similar": similar(asked)}
             needs = {name: need(library.fill(r, SIZES[-1]), used) for name, r in rankings.items()}
             yield Example(signals(asked, None), used, library.sketches, goal, False, lot, needs)

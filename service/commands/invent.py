@@ -62,14 +62,14 @@ async def _invent(options: argparse.Namespace, journal: Journal, plot: str) -> N
     def told(done: Round) -> None:
         kept = f"kept {done.winner}: " if done.winner else ""
         tqdm.write(f"{done.suite}: {done.candidates} like {done.parent}; {kept}{done.result}")
-        _plot(journal.curve, plot)
+        _plot(journal.progress(), plot)
 
     tunable = spaces.load(options.spaces)
     method = Method(options.limit, options.plain, not options.regular, options.seed)
     async with collecting(options.folders, options.matrix, options) as (collector, began):
         await Inventor(collector, journal, tunable, method, told).run(began + options.time)
-    _plot(journal.curve, plot)
-    first, last = journal.curve[0], journal.curve[-1]
+    _plot(journal.progress(), plot)
+    first, last = journal.progress()[0], journal.curve[-1]
     winners = sum(bool(each.winner) for each in journal.rounds)
     print(f"Wrote {options.out} and {plot}: {winners} winners in {len(journal.rounds)} rounds")
     print(f"Solved: {first.solved} before, {last.solved} after {last.seconds:.0f} CPU seconds")
