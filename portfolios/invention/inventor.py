@@ -18,7 +18,7 @@ from .aims import Aim, Loop, Plain, Scheduled
 from .journal import Journal, Point, Round
 from .proposals import promise
 from .screening import screen
-from .spaces import Space, settings_of
+from .spaces import VIEW, Space, settings_of
 from .standing import Standing
 from .trials import Trials
 from .tuning import Tuner
@@ -152,6 +152,8 @@ class Inventor:
                 return None, f"the best {result}"
         if (best := await tuner.shrink(best, start, deadline)) == start:
             return None, "no change matters"
+        if {**best, VIEW: ""} == {**start, VIEW: ""}:  # a new view makes no new strategy
+            return Arm(aim.parent.strategy, space.arm(best).view), result
         if not await screen(self.trials, self.journal, self.spaces, space.arm(best)):
             return None, "the best fails the screening"
         return space.arm(best), result

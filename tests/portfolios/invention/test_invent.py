@@ -194,3 +194,18 @@ def test_the_fixed_axioms_are_the_most_that_lose_nothing(seed):
     pattern = subsets.fixable(solved)
     assert covered(pattern) == covered("")
     assert pattern.count("*") == min(each.count("*") for each in lossless)
+
+
+def test_a_winner_that_only_changes_the_view_keeps_its_parents_strategy(tmp_path):
+    async def work(collector, instances):
+        journal = Journal(str(tmp_path / "pool.json"))
+        inventor = Inventor(collector, journal, {"cvc5": SPACE}, Method(2), print)
+        aim = Aim(PARENT, instances, [8], [], 2, lambda _, times: 1.0 * (times < np.inf))
+        tuner = Tuner(inventor.trials, journal, SPACE, aim)
+        tuner.tune = lambda start, *_: asyncio.sleep(0, {**start, "view": "sine:8"})
+        tuner.shrink = lambda best, *_: asyncio.sleep(0, best)
+        standing = inventor.standing(next(iter(inventor.groups)))
+        return await inventor._specialise(tuner, standing, np.inf, np.inf)
+
+    winner, _ = with_collector(write_suite(tmp_path / "suite"), work)
+    assert winner == Arm(PARENT.strategy, "sine:8")
