@@ -103,7 +103,7 @@ def load(path: str, output: str) -> Kept | None:
     """None if it is damaged, of another version, or found by a strategy now barred."""
     try:
         with open(path, "rb") as file:
-            head, content = json.loads(file.readline()), file.read()
+            head, content = stored.parse_json(file.readline()), file.read()
         stored.require(head, "answer", VERSION, path)
         strategy = read_strategy(head["name"], head["strategy"])
         if head["bytes"] != len(content) or is_barred(strategy):

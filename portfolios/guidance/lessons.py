@@ -105,6 +105,6 @@ def _read(db: sqlite3.Connection, goal: int) -> Lesson | None:
     query = "SELECT lesson FROM lessons WHERE goal = ? AND version = ?"
     rows = db.execute(query, (goal, VERSION)).fetchall()
     try:
-        return Lesson.unpack(json.loads(zlib.decompress(rows[0][0]))) if rows else None
+        return Lesson.unpack(stored.parse_json(zlib.decompress(rows[0][0]))) if rows else None
     except (zlib.error, ValueError, TypeError):
         return None

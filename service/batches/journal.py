@@ -22,8 +22,8 @@ def read(path: str, kind: str) -> Iterator[tuple[int, Record]]:
                 return
             if line.strip():
                 try:
-                    record = json.loads(line)
-                except (ValueError, RecursionError):
+                    record = stored.parse_json(line)
+                except ValueError:
                     raise stored.BadFile(
                         f"line {number} of {path} is not a proofrace {kind}"
                     ) from None

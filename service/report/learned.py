@@ -71,7 +71,7 @@ def portfolio(path: str) -> Section:
         title = f"With {name.replace(',', ', ')}: {count} schedule{'s' * (count > 1)}"
         tree = tag("ul", *_branches(learned, learned.trees[name], longest), class_="tree")
         parts.append(folded(title, tree) if place else join([tag("h3", title), tree]))
-    ending = _leaf(learned, "After every schedule", tail, longest)
+    ending = _leaf(learned, f"In every schedule, after {portfolios.TAIL_AFTER:g} s", tail, longest)
     return Section("Portfolio", join([*parts, tag("ul", ending, class_="tree")]), [])
 
 

@@ -1,7 +1,7 @@
 """Cactus plots and timelines. Time runs to the right, on a logarithmic scale."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count, groupby
 from math import ceil, floor, log10
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from .style import PLOTS, colour
 WIDTH, _PLOT_HEIGHT, _LINE = 440, 290, 18
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, WIDTH - 16, 32, _PLOT_HEIGHT - 44
 _QUICKEST = 0.001  # seconds
+
+Span = tuple[Slice, float, float]  # a slice, with its start and its end
 
 
 class Cactus(NamedTuple):
@@ -101,7 +103,7 @@ def _cactus(plot: Cactus) -> Iterator[Markup]:
         )
 
 
-def spans(schedule: Sequence[Slice]) -> list[tuple[Slice, float, float]]:
+def spans(schedule: Sequence[Slice]) -> list[Span]:
     """When each slice starts and ends on one core. An extension takes only its extra time."""
     had: dict[object, float] = {}
     found, now = [], 0.0
@@ -114,8 +116,7 @@ def spans(schedule: Sequence[Slice]) -> list[tuple[Slice, float, float]]:
 
 def strip(schedule: Sequence[Slice], longest: float) -> Markup:
     """A timeline in one row, coloured by prover."""
-    x = _schedule_scale(longest, 0, 420)
-    bars = [_bar(piece, x(start), x(end), 0, 14) for piece, start, end in spans(schedule)]
+    bars = _by_prover(spans(schedule), _schedule_scale(longest, 0, 420), 0, 14)
     return _svg(420, 14, "The schedule, by prover", *bars)
 
 
@@ -123,16 +124,27 @@ def timeline(schedule: Sequence[Slice], longest: float, rows: int = 25) -> Marku
     """A row for each of the first strategies on their views, and one for all the later ones."""
     x = _schedule_scale(longest, 290, 860)
     names = list(dict.fromkeys(map(_name, schedule)))
-    places = {name: min(at, rows) for at, name in enumerate(names)}
+    places = {name: at for at, name in enumerate(names[:rows])}
     labels = names[:rows] + [f"{len(names) - rows} more"] * (len(names) > rows)
     bottom = 16 * len(labels) + 4
     parts = [*x.grid(0, bottom), tag("text", "seconds", x=250, y=bottom + 15, text_anchor="end")]
     for at, label in enumerate(labels):
         parts.append(tag("text", _short(label, 42), x=282, y=16 * at + 13, text_anchor="end"))
-    for piece, start, end in spans(schedule):
-        hint = tag("title", f"{_name(piece)}, until it has had {piece.seconds:g} s")
-        parts.append(_bar(piece, x(start), x(end), 16 * places[_name(piece)] + 3, 12, hint))
+    for named, run in groupby(spans(schedule), lambda span: _name(span[0]) in places):
+        if not named:
+            parts += _by_prover(run, x, 16 * rows + 3, 12)
+            continue
+        for piece, start, end in run:
+            hint = tag("title", f"{_name(piece)}, until it has had {piece.seconds:g} s")
+            parts.append(_bar(piece, x(start), x(end), 16 * places[_name(piece)] + 3, 12, hint))
     return _svg(880, bottom + 24, "The schedule on one core", *parts)
+
+
+def _by_prover(run: Iterable[Span], x: Scale, y: int, height: int) -> Iterator[Markup]:
+    """One bar for slices of the same prover that follow each other."""
+    for _, group in groupby(run, lambda span: span[0].strategy.prover):
+        alike = list(group)
+        yield _bar(alike[0][0], x(alike[0][1]), x(alike[-1][2]), y, height)
 
 
 def _schedule_scale(longest: float, left: float, right: float) -> Scale:

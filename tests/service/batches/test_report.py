@@ -80,3 +80,8 @@ def test_an_extension_takes_only_its_extra_time():
     a, b = Strategy("a", "cvc5", ()), Strategy("b", "cvc5", ())
     schedule = [Slice(a, "all", 1), Slice(b, "all", 2), Slice(a, "all", 4), Slice(b, "all", 1)]
     assert [span[1:] for span in spans(schedule)] == [(0, 1), (1, 3), (3, 6)]
+
+
+def test_results_nested_without_end_are_refused(desk):
+    desk.write("bench.jsonl", '{"format": "proofrace-bench-run", "used": ' + "[" * 900_000 + "\n")
+    assert "line 1 of" in desk.run("report", "bench.jsonl", "--out", "r.html", code=2)
