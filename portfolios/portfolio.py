@@ -41,6 +41,8 @@ class Portfolio(NamedTuple):
         slices = [s for s in self.slices(node["schedule"]) if s.strategy.prover in provers]
         at = count_within(slices, TAIL_AFTER)
         slices[at:at] = [s for s in self.slices(self.tail) if s.strategy.prover in provers]
+        if features.get("polymorphic"):
+            slices = list(map(_monomorphic, slices))
         reason = f"learned for {name} on {node['problems']} problems" + " with " * bool(tests)
         return Choice(slices, reason + ", ".join(tests))
 
@@ -58,6 +60,14 @@ class Portfolio(NamedTuple):
         content = {"strategies": strategies, "trees": self.trees, "tail": self.tail}
         text = json.dumps(stored.header("portfolio", VERSION) | content, indent=1)
         stored.replace(path, (text + "\n").encode())
+
+
+def _monomorphic(piece: Slice) -> Slice:
+    """Only Vampire reads polymorphic types, and no other encoding does."""
+    selection, *encodings = piece.view.split("+")
+    if "+mono" in piece.view or (piece.strategy.prover == "vampire" and not encodings):
+        return piece
+    return piece._replace(view="+".join([selection, "mono", *encodings]))
 
 
 def count_within(schedule: Sequence[Slice], seconds: float) -> int:

@@ -40,7 +40,7 @@ class _Scheme(NamedTuple):
 def monomorphise(theory: Theory, limit: int | None) -> Theory | None:
     """`limit` bounds the instances of all formulas together; by default, by how many there are."""
     if not theory.traits & Trait.POLYMORPHIC:
-        return None
+        return theory
     sorts = {sort: 0 for sort, arity in theory.sorts.items() if not arity}
     given = [(name, "", term) for name, term in support(theory).items()]
     given += [(name, role, formula.term) for name, role, formula, _ in theory.entries]

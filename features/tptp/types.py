@@ -116,6 +116,13 @@ def declares_sort(tree: Term) -> bool:
     return bool(tree[0] == ":" and type_ == "$tType")
 
 
+def _quantifier_first(tree: Term) -> Term:
+    """`!>[A: $tType]: A > A` lacks the grammar's parentheses, but can mean only one thing."""
+    if tree[0] == ">" and tree[1][0] == "!>":
+        return ("!>", tree[1][1], (">", tree[1][2], tree[2]))
+    return tree
+
+
 def read_declaration(tree: Term, kind_of: Callable[[str], Type | None]) -> tuple[str, Type]:
     """Our name for the declared symbol or sort, and its type."""
     if tree[0] != ":" or not isinstance(tree[1], str):
@@ -129,7 +136,7 @@ def read_declaration(tree: Term, kind_of: Callable[[str], Type | None]) -> tuple
         raise Fault("this name cannot be declared", token)
     scope: dict[str, tuple[str, Type]] = {}
     parameters: list[str] = []
-    while body[0] == "!>" and isinstance(body, tuple):
+    while (body := _quantifier_first(body))[0] == "!>" and isinstance(body, tuple):
         for variable, kind in body[1]:
             if kind != "$tType":
                 raise Fault("dependent types are not supported", variable)

@@ -38,11 +38,13 @@ def present(context: Context, view: str) -> Presented | None:
     if premises is None:
         return None
     whole = name == "only" or len(set(premises)) == len(problem.premises)
-    theory: Theory | None = gather(problem, premises, all_objects=name == "only")
+    theory: Theory | None
+    theory = gathered = gather(problem, premises, all_objects=name == "only")
     for encoding in encodings:
         name, _, argument = encoding.partition(":")
         theory = theory and encode(context, theory, name, argument)
-    return theory and Presented(theory, whole and not encodings, not encodings)
+    verbatim = theory is gathered
+    return theory and Presented(theory, whole and verbatim, verbatim)
 
 
 def _listed(argument: str, count: int) -> list[int] | None:

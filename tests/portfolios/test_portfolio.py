@@ -6,6 +6,7 @@ from proofrace.portfolios import portfolio
 from proofrace.portfolios.barred import is_barred
 from proofrace.portfolios.learning import matrix, soundness
 from proofrace.portfolios.stored import BadFile
+from proofrace.scheduler.records import Strategy
 
 SAMPLE = Path(__file__).with_name("portfolio-1.json")
 MATRIX = Path(__file__).parents[2] / "matrix" / "runs.jsonl.xz"
@@ -73,3 +74,11 @@ def test_every_shipped_strategy_was_tried_on_non_theorems_and_never_wrong():
     }
     sound = screened - {each.strategy for each in soundness.contradictions(runs)}
     assert {runs.strategies[name] for name in sound} >= set(portfolio.load().strategies.values())
+
+
+def test_a_polymorphic_problem_is_made_monomorphic_for_each_slice_that_needs_it():
+    strategies = {name: Strategy(name, name, ()) for name in ("cvc5", "vampire")}
+    schedule = "cvc5 gbm:8 1 vampire all 1 vampire all+app 1 cvc5 all+mono:9 1"
+    mine = portfolio.Portfolio(strategies, {"cvc5": {"problems": 1, "schedule": schedule}}, "")
+    views = [piece.view for piece in mine.choose({"polymorphic": 1}, strategies).schedule]
+    assert views == ["gbm:8+mono", "all", "all+mono+app", "all+mono:9"]

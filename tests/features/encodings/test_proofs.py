@@ -136,7 +136,7 @@ def test_contradictory_axioms_do_not_cite_the_conjecture(viewer, view):
 @pytest.mark.parametrize(
     ("text", "view"),
     [
-        *[(FOF, view) for view in ("app", "fo", "unfold", "mono", "axioms:7", "uninterpreted")],
+        *[(FOF, view) for view in ("app", "fo", "unfold", "axioms:7", "uninterpreted")],
         *[(text, "cnf:24") for text in (LAMBDA, NUMBERS, POLYMORPHIC, "cnf(a, axiom, p(X)).")],
         (LAMBDA, "fo"),
         (LAMBDA, "unfold"),

@@ -165,3 +165,17 @@ def test_a_check_keeps_distinct_objects_that_only_unused_axioms_name():
     found = result(text, "--provers", "cvc5,e", "--check")
     assert (found["status"], found["used"]) == ("Theorem", ["two"])
     assert found["checked_by"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """tff(t,type,id: !>[A:$tType]: A > A). tff(a,axiom,![A:$tType,X:A]: id(A,X) = X).
+        tff(goal,conjecture,![X:$int]: $less(X,$sum(id($int,X),1))).""",
+        """thf(t,type,id: !>[A:$tType]: (A > A)). thf(a,axiom,![A:$tType]: (id @ A) = (^[X:A]: X)).
+        thf(goal,conjecture,![F:$i>$i,X:$i]: (id @ ($i>$i) @ F @ X) = (F @ X)).""",
+    ],
+)
+def test_the_embedded_prover_alone_proves_polymorphic_goals(text):
+    found = result(text, "--provers", "cvc5")
+    assert (found["status"], found["used"]) == ("Theorem", ["a"])
