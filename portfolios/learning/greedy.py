@@ -32,7 +32,7 @@ def greedy_schedule(found: Solutions, weights: Floats, rule: Rule, most: int = 2
     """`weights` has one entry per problem."""
     weights = weights.astype(float)
     held = np.zeros(len(found.arms))
-    negligible = weights.max(initial=0) * 1e-3
+    negligible = weights.max(initial=0) * 1e-5
     steps: list[Step] = []
     while len(steps) < most:
         found = found.where(

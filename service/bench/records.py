@@ -10,7 +10,6 @@ KIND = "bench-run"
 OURS = "proofrace"
 PROOF = ("Theorem", "Unsatisfiable", "ContradictoryAxioms")
 MODEL = ("CounterSatisfiable", "Satisfiable")
-_TIMES = ("budget", "seconds", "allowed")
 
 
 class Trial(NamedTuple):
@@ -51,6 +50,9 @@ def verdict_of(status: str) -> str | None:
 def trials_of(records: Iterable[tuple[int, Mapping[str, Any]]], path: str) -> list[Trial]:
     try:
         trials = [Trial(**{f: each[f] for f in Trial._fields if f in each}) for _, each in records]
-        return [t._replace(**{name: float(getattr(t, name)) for name in _TIMES}) for t in trials]
+        return [
+            t._replace(budget=float(t.budget), seconds=float(t.seconds), allowed=float(t.allowed))
+            for t in trials
+        ]
     except (TypeError, ValueError) as error:
         raise BadFile(f"the results {path} are damaged: {error!r}") from None

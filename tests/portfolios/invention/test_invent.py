@@ -73,7 +73,7 @@ def test_it_finds_the_option_that_matters_and_resumes(tmp_path):
         await inventor.run(collector.pool.loop.time() + 250)
 
     with_collector(write_suite(tmp_path / "suite"), work)
-    [winner] = [c.strategy for c in pool.load(path).candidates if c.strategy.name.startswith("i-")]
+    [winner] = [c.strategy for c in pool.load(path).candidates if c not in pool.load().candidates]
     assert winner.options == ("--no-cbqi", "--no-e-matching", "--full-saturate-quant", "--seed=7")
     again = Journal(path)
     assert [point.solved for point in again.curve] == [2, 8]
