@@ -48,10 +48,7 @@ def choose_design(sample: Sample) -> Design:
     """Improve one setting at a time. A design that only helps in training loses here."""
 
     def score(design: Design) -> float:
-        times = np.full(len(sample.features), np.inf)
-        for steps, rows in held_out(sample, tree_learner(sample, design)):
-            times[rows] = finishing_times(sample.found, steps, len(times))[rows]
-        return float((times[:, None] <= _BUDGETS).mean())
+        return float((held_out_times(sample, design)[:, None] <= _BUDGETS).mean())
 
     variations: list[Callable[[Design], list[Design]]] = [
         lambda d: [
@@ -109,6 +106,14 @@ def held_out(sample: Sample, learner: Learner) -> Schedules:
     folds = lots % FOLDS
     for fold in np.unique(folds):
         yield from learner(np.flatnonzero(folds != fold))(np.flatnonzero(folds == fold))
+
+
+def held_out_times(sample: Sample, design: Design) -> Floats:
+    """When one core decides each problem, with a tree that was learned without it."""
+    times = np.full(len(sample.features), np.inf)
+    for steps, rows in held_out(sample, tree_learner(sample, design)):
+        times[rows] = finishing_times(sample.found, steps, len(times))[rows]
+    return times
 
 
 def tree_learner(sample: Sample, design: Design) -> Learner:

@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "problems/ --out hints/ --hold-out 0.2",
     )
     action.set_defaults(act=_hints)
-    _add_loop(action, "e-mizar1", "mix", [n for n, v in VARIANTS.items() if v.guide != "enigma"], 1)
+    _add_loop(action, "e-mizar1", "uwl", [n for n, v in VARIANTS.items() if v.guide != "enigma"], 1)
     add = action.add_argument
     add("--nearest", type=shared.count, default=16, metavar="N", help="proofs to use; default 16")
 
