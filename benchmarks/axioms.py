@@ -13,6 +13,7 @@ from collections import defaultdict
 
 import numpy as np
 from proofrace.features.encodings.integers import ALL, AXIOMS
+from proofrace.portfolios.invention import subsets
 from proofrace.portfolios.learning import matrix
 from proofrace.portfolios.records import Opening
 from proofrace.portfolios.session import Session
@@ -73,10 +74,11 @@ def bits(masks):
 
 def greedy(solved, masks, known, unknown):
     """The same cover for every problem."""
-    scores, left = np.zeros(len(masks)), solved
-    for rank in range(max(CHOICES), 0, -1):
-        best = np.where(scores, -1, left.sum(axis=0)).argmax()
-        scores[best], left = rank, left[~left[:, best]]
+    rows = subsets.cover(
+        {at: list(map(str, each.nonzero()[0])) for at, each in enumerate(solved.T)}
+    )
+    scores = np.zeros(len(masks))
+    scores[[at for at, _ in rows]] = range(len(rows), 0, -1)
     return np.tile(scores, (len(unknown), 1))
 
 
