@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from tempfile import TemporaryDirectory
 
-from proofrace.portfolios import portfolio
 from proofrace.portfolios.known import Library, read_known, remember_all
 from proofrace.portfolios.learning import matrix, pool, soundness
 from proofrace.portfolios.learning.collecting import Collector, Subject
@@ -21,7 +20,6 @@ from tqdm import tqdm
 from . import cluster
 from .commands import options as shared
 
-_FOLLOWED = 0.35  # of the time, at most, goes to the default portfolio's own slices
 _SCREENED = 0.08  # of the time is kept for non-theorems
 
 
@@ -56,8 +54,7 @@ async def collect(folders: Sequence[str], path: str, options: argparse.Namespace
     """Returns for how many CPU seconds the default portfolio was followed on every problem."""
     strategies, seconds = pool.load(options.pool), options.time
     async with collecting(folders, path, options) as (collector, began):
-        followed = await collector.follow(portfolio.load(), began + seconds * _FOLLOWED)
-        await collector.explore(strategies, began + seconds * (1 - _SCREENED))
+        followed = await collector.survey(strategies, began + seconds * (1 - _SCREENED))
         await collector.screen(began + seconds)
     runs = collector.matrix
     instances = [runs.instances[each] for each in collector.subjects]

@@ -18,6 +18,7 @@ TUNING = 0.3  # the limit of a run in tuning, as a share of that in evaluation
 
 _RUNGS = (6, 14, 30)  # problems that a candidate has had, at each point where losers are dropped
 _LEADERS = 3
+_BREAKTHROUGHS = 3  # hard problems solved in a short run, which earn a winner the whole limit
 
 
 class Aim(NamedTuple):
@@ -83,12 +84,20 @@ class Scheduled(Common):
         return [standing.instances[at] for at in order if worth[at] > 0]
 
     async def evaluate(self, arm: Arm, standing: Standing, deadline: float) -> None:
-        """On all that anything has solved, and half as many others. `collect` goes further."""
+        """Briefly on all that anything has solved, and half as many others.
+
+        If it so decides problems that the schedule needs long for, it gets the whole limit on those
+        that are left.
+        """
         solvable = standing.ease(self.limit) > 0
         solved = [each for each, s in zip(standing.instances, solvable, strict=True) if s]
         others = [each for each, s in zip(standing.instances, solvable, strict=True) if not s]
         others = [others[at] for at in self.random.permutation(len(others))[: len(solved) // 2]]
         await self.trials.run([arm], solved + others, self.limit * TUNING, deadline)
+        late = dict(zip((each.id for each in standing.instances), standing.finish, strict=True))
+        hard = [each for each in solved + others if late[each.id] > 2 * self.limit]
+        if (self.trials.times(arm, hard, self.limit * TUNING) < inf).sum() >= _BREAKTHROUGHS:
+            await self.trials.run([arm], hard, self.limit, deadline)
 
 
 class Plain(Common):

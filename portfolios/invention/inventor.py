@@ -25,8 +25,8 @@ from .tuning import Tuner
 
 Group = tuple[str, str]  # a suite and a kind
 
-_SURVEYED = 0.3  # of the time, at most, goes to the given strategies if the matrix knows too little
-_KNOWN = 4  # runs per problem
+_SURVEYED = 0.3  # of the time, at most, goes to the given strategies
+_KNOWN = 4  # runs per problem, with which the plain loop needs no survey
 _CLOSING = 0.12  # of the time, and up to a minute, is kept to check and screen the last winner
 _GENERAL = 0.1  # of the problems that it was not tuned on, a winner gains on this share, and two
 _CORES_PER_ROUND = 4
@@ -68,8 +68,8 @@ class Inventor:
         seconds = deadline - self.trials.now()
         problems = [each for group in self.groups.values() for each in group]
         runs = sum(1 for each in problems for _ in self.collector.matrix.outcomes(each.id))
-        if runs < _KNOWN * len(problems):
-            await self.collector.explore(self.journal.pool, deadline - seconds * (1 - _SURVEYED))
+        if not self.method.plain or runs < _KNOWN * len(problems):
+            await self.collector.survey(self.journal.pool, deadline - seconds * (1 - _SURVEYED))
         self.record()
         await self._finish_last(deadline)
         closing = deadline - min(seconds * _CLOSING, 60)

@@ -12,7 +12,7 @@ from proofrace.scheduler.pool import Pool
 from proofrace.scheduler.race import longest
 from proofrace.scheduler.records import Slice
 
-from ..portfolio import Portfolio, count_within
+from .. import portfolio
 from ..sites import Remote, carry_out
 from ..suite import Case
 from . import jobs
@@ -25,7 +25,8 @@ from .table import Arm, solutions
 
 T = TypeVar("T")
 _ROUND = 12.0  # CPU seconds between two plannings, at most
-_FOLLOWED = (0.1, 0.4, 1.0, 2.0, 5.0)
+_FOLLOWED = (0.1, 0.4, 1.0, 2.0, 5.0)  # CPU seconds of a schedule
+_FOLLOWING = 0.4  # of a survey's time, at most, goes to the default portfolio's own slices
 
 
 class Subject(NamedTuple):
@@ -74,6 +75,13 @@ class Collector:
 
         await self._each(subjects, measure)
 
+    async def survey(self, strategies: StrategyPool, deadline: float) -> float:
+        """Follow the default portfolio, then explore the pool. Returns how far it was followed."""
+        now = self.pool.loop.time()
+        followed = await self.follow(portfolio.load(), now + (deadline - now) * _FOLLOWING)
+        await self.explore(strategies, deadline)
+        return followed
+
     async def explore(self, strategies: StrategyPool, deadline: float) -> None:
         """Collect until `deadline`, on the loop's clock, or until nothing is worth running.
 
@@ -96,23 +104,34 @@ class Collector:
             if not runs:
                 del had[key]
 
-    async def follow(self, portfolio: Portfolio, deadline: float) -> float:
+    async def follow(self, given: portfolio.Portfolio, deadline: float) -> float:
         """Run each problem's schedule up to its answer, ever further until `deadline`.
 
         Returns the CPU seconds of the schedules that all problems have had.
         """
         schedules = {
-            each: portfolio.choose(self.matrix.instances[each].features, self.pool.provers).schedule
+            each: given.choose(self.matrix.instances[each].features, self.pool.provers).schedule
             for each in self.subjects
         }
         followed = 0.0
         for seconds in _FOLLOWED:
-            runs = {each: longest(s[: count_within(s, seconds)]) for each, s in schedules.items()}
+            runs = {
+                each: longest(schedule[: portfolio.count_within(schedule, seconds)])
+                for each, schedule in schedules.items()
+            }
             await self.run(runs, deadline, until_decided=True)
             if self.pool.loop.time() > deadline:
                 break
             followed = seconds
+            schedules = {
+                each: schedules[each] for each in runs if not self._decided(each, runs[each])
+            }
         return followed
+
+    def _decided(self, instance: str, slices: Iterable[Slice]) -> bool:
+        arms = {(piece.view, piece.strategy.name) for piece in slices}
+        outcomes = self.matrix.outcomes(instance)
+        return any(o.verdict and o.verdict.decides for v, name, o in outcomes if (v, name) in arms)
 
     async def screen(self, deadline: float, arms: Iterable[Arm] | None = None) -> None:
         """Try arms on non-theorems; by default, each arm that has solved anything."""

@@ -65,7 +65,7 @@ def test_it_finds_the_option_that_matters_and_resumes(tmp_path):
         # A discarded candidate has shown that the hard problems can be solved.
         witness = Arm(Strategy("i-witness", "cvc5", ("--full-saturate-quant",)), "all")
         await Trials(collector).run([PARENT, witness], instances, 2)
-        collector.explore = lambda *_: asyncio.sleep(0)
+        collector.survey = lambda *_: asyncio.sleep(0)
         journal = Journal(path)
         journal.pool = journal.pool._replace(views=[])
         inventor = Inventor(collector, journal, {"cvc5": SPACE}, Method(2), lambda _: None)
