@@ -1,6 +1,7 @@
 """Make schedules conditional on features: a tree of schedules, or a prediction per problem."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,15 @@ from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from ..suite import lot_of
-from .greedy import Rule, Step, greedy_schedule
+from .greedy import STEPS, Rule, Step, greedy_schedule, greedy_steps
 from .matrix import Instance
 from .pool import kind_of
 from .table import Floats, Indices, Solutions
 
 _MIN_LEAF = 12
 _TARGET_ARMS = 60
+
+Schedules = Iterator[tuple[Iterable[Step], Indices]]  # each with the problems that get it
 
 
 class Design(NamedTuple):
@@ -40,7 +43,7 @@ class Sample(NamedTuple):
 
 class Leaf(NamedTuple):
     problems: int
-    steps: list[Step]
+    steps: Iterator[Step]  # made as they are taken: cross-validation needs only the first few
 
 
 class Split(NamedTuple):
@@ -69,9 +72,8 @@ def grow(sample: Sample, rows: Indices, design: Design) -> Leaf | Split:
     def leaf(members: Indices, others: Floats) -> Leaf:
         weights = others * len(members)
         weights[members] = 1
-        return Leaf(
-            len(members), greedy_schedule(sample.found, np.minimum(weights, 1), design.rule)
-        )
+        steps = greedy_steps(sample.found, np.minimum(weights, 1), design.rule)
+        return Leaf(len(members), islice(steps, STEPS))
 
     nobody = np.zeros(len(sample.features))
     if design.leaves == 1:
@@ -97,10 +99,7 @@ def grow(sample: Sample, rows: Indices, design: Design) -> Leaf | Split:
     return build(0, rows, nobody)
 
 
-def route(
-    tree: Leaf | Split, features: Floats, rows: Indices
-) -> Iterator[tuple[list[Step], Indices]]:
-    """Each schedule, with the problems that get it."""
+def route(tree: Leaf | Split, features: Floats, rows: Indices) -> Schedules:
     if isinstance(tree, Leaf):
         yield tree.steps, rows
     else:
@@ -109,9 +108,7 @@ def route(
         yield from route(tree.above, features, rows[~below])
 
 
-def predictor(
-    sample: Sample, rows: Indices, rule: Rule
-) -> Callable[[Indices], Iterator[tuple[list[Step], Indices]]]:
+def predictor(sample: Sample, rows: Indices, rule: Rule) -> Callable[[Indices], Schedules]:
     """The tree's rival: a forest predicts each slice's chance; they run by chance per second."""
     weights = np.bincount(rows, minlength=len(sample.features)).astype(float)
     steps = greedy_schedule(sample.found, weights, rule, most=600)
@@ -125,10 +122,10 @@ def predictor(
     forest.fit(sample.features[rows], solved[rows])
     costs = np.array([step.seconds + rule.overhead for step in steps])
 
-    def predict(tested: Indices) -> Iterator[tuple[list[Step], Indices]]:
+    def predict(tested: Indices) -> Schedules:
         for row, chances in zip(tested, forest.predict(sample.features[tested]), strict=True):
             yield (
-                [steps[i] for i in np.argsort(-chances / costs, kind="stable")[:200]],
+                [steps[i] for i in np.argsort(-chances / costs, kind="stable")[:STEPS]],
                 np.array([row]),
             )
 

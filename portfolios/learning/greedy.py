@@ -9,11 +9,15 @@ where n weighs the open problems that s solves within t; set t_s = t, and repeat
 order, are the schedule, so any prefix of it suits a smaller budget.
 """
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from .table import Floats, Solutions
+
+STEPS = 200  # of a schedule, at most
 
 
 class Rule(NamedTuple):
@@ -28,35 +32,38 @@ class Step(NamedTuple):
     seconds: float
 
 
-def greedy_schedule(found: Solutions, weights: Floats, rule: Rule, most: int = 200) -> list[Step]:
+def greedy_schedule(found: Solutions, weights: Floats, rule: Rule, most: int = STEPS) -> list[Step]:
+    return list(islice(greedy_steps(found, weights, rule), most))
+
+
+def greedy_steps(found: Solutions, weights: Floats, rule: Rule) -> Iterator[Step]:
     """`weights` has one entry per problem."""
     weights = weights.astype(float)
     held = np.zeros(len(found.arms))
     negligible = weights.max(initial=0) * 1e-5
-    steps: list[Step] = []
-    while len(steps) < most:
+    while True:
         found = found.where(
             (weights[found.problem] > negligible) & (found.seconds > held[found.arm])
         )
         if not len(found.arm):
-            break
+            return
         gains = weights[found.problem]
         running = np.cumsum(gains)
-        first = np.diff(found.arm, prepend=-1) != 0
+        first = np.concatenate(([True], found.arm[1:] != found.arm[:-1]))
         solved = running - np.maximum.accumulate(np.where(first, running - gains, 0))
         limits = found.seconds * rule.margin + 0.001
         best = int(np.argmax(solved**rule.alpha / (limits - held[found.arm] + rule.overhead)))
         arm = int(found.arm[best])
         held[arm] = limits[best]
         weights[found.problem[(found.arm == arm) & (found.seconds <= held[arm])]] *= rule.again
-        steps.append(Step(arm, float(held[arm])))
-    return steps
+        yield Step(arm, float(held[arm]))
 
 
-def finishing_times(found: Solutions, steps: list[Step], problems: int) -> Floats:
+def finishing_times(found: Solutions, steps: Iterable[Step], problems: int) -> Floats:
     """When one core that follows the steps decides each problem; infinite if it never does.
 
     A quick estimate for choosing between schedules. The simulator gives the figures to report.
+    It takes no more steps than it needs.
     """
     times = np.full(problems, np.inf)
     bounds = np.searchsorted(found.arm, np.arange(len(found.arms) + 1))
@@ -70,4 +77,6 @@ def finishing_times(found: Solutions, steps: list[Step], problems: int) -> Float
         )
         clock += max(0.0, seconds - before)
         held[arm] = max(before, seconds)
+        if within.any() and times[found.problem].max() < np.inf:
+            break
     return times

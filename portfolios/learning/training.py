@@ -1,6 +1,6 @@
 """Train a portfolio from a run matrix, choosing its design by cross-validation."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from proofrace.scheduler.records import Slice
 
 from ..barred import is_barred
 from ..portfolio import Node, Portfolio, spell
-from .conditions import Design, Leaf, Sample, Split, grow, make_sample, predictor, route
+from .conditions import Design, Leaf, Sample, Schedules, Split, grow, make_sample, predictor, route
 from .greedy import Step, finishing_times
 from .matrix import Instance, Matrix
 from .pool import INVENTED, StrategyPool
@@ -21,7 +21,6 @@ PROVER_SETS = ("cvc5,eprover,vampire", "cvc5,eprover", "cvc5,vampire", "cvc5")
 FOLDS = 4
 _BUDGETS = np.geomspace(0.05, 20, 14)  # CPU seconds; a design is judged by its mean count over them
 
-Schedules = Iterator[tuple[list[Step], Indices]]
 Learner = Callable[[Indices], Callable[[Indices], Schedules]]  # from training to test problems
 
 
@@ -96,7 +95,7 @@ def only(sample: Sample, provers: Collection[str]) -> Sample:
     return sample._replace(found=sample.found.where(allowed[sample.found.arm]))
 
 
-def slices(sample: Sample, steps: Sequence[Step]) -> list[Slice]:
+def slices(sample: Sample, steps: Iterable[Step]) -> list[Slice]:
     return [sample.found.arms[arm].lasting(seconds) for arm, seconds in steps]
 
 
@@ -112,7 +111,9 @@ def held_out_times(sample: Sample, design: Design) -> Floats:
     """When one core decides each problem, with a tree that was learned without it."""
     times = np.full(len(sample.features), np.inf)
     for steps, rows in held_out(sample, tree_learner(sample, design)):
-        times[rows] = finishing_times(sample.found, steps, len(times))[rows]
+        if len(rows):
+            found = sample.found.where(np.isin(sample.found.problem, rows, kind="table"))
+            times[rows] = finishing_times(found, steps, len(times))[rows]
     return times
 
 
