@@ -94,6 +94,7 @@ class Inventor:
 
         lanes = -(-self.collector.pool.cores // _CORES_PER_ROUND)
         await asyncio.gather(*(lane() for _ in range(lanes)))
+        self.record()  # runs that led to no round count too
 
     def standing(self, group: Group) -> Standing:
         return Standing(self.collector.matrix, self.groups[group], self._member)

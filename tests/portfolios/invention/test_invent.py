@@ -76,7 +76,7 @@ def test_it_finds_the_option_that_matters_and_resumes(tmp_path):
     [winner] = [c.strategy for c in pool.load(path).candidates if c not in pool.load().candidates]
     assert winner.options == ("--no-cbqi", "--no-e-matching", "--full-saturate-quant", "--seed=7")
     again = Journal(path)
-    assert [point.solved for point in again.curve] == [2, 8]
+    assert [point.solved for point in again.curve] == [2, 8, 8]
     assert again.turns["suite", "parent all"] == 1
 
 
@@ -209,3 +209,17 @@ def test_a_winner_that_only_changes_the_view_keeps_its_parents_strategy(tmp_path
 
     winner, _ = with_collector(write_suite(tmp_path / "suite"), work)
     assert winner == Arm(PARENT.strategy, "sine:8")
+
+
+def test_runs_that_lead_to_no_round_are_on_the_curve(tmp_path):
+    journal = Journal(str(tmp_path / "pool.json"))
+
+    async def work(collector, instances):
+        collector.survey = lambda *_: asyncio.sleep(0)
+        inventor = Inventor(collector, journal, {"cvc5": SPACE}, Method(2), print)
+        inventor.loop.aim = lambda *_: inventor.trials.run([PARENT], instances, 2)
+        await inventor.run(collector.pool.loop.time() + 250)
+        return collector.spent
+
+    spent = with_collector(write_suite(tmp_path / "suite"), work)
+    assert journal.curve[-1][:2] == (round(spent, 1), 2)
