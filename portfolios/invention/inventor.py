@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from proofrace.scheduler.records import Strategy
@@ -103,8 +104,10 @@ class Inventor:
         """Add a point to the curve, and save."""
         finish = np.concatenate([[np.inf], *(self.standing(each).finish for each in self.groups)])
         seconds = round(self._before + self.collector.spent, 1)
-        counts = int(sum(finish < np.inf)), int(sum(finish <= 1)), len(finish) - 1
-        self.journal.curve.append(Point(seconds, *counts))
+        counts = int(sum(finish < np.inf)), int(sum(finish <= 1))
+        problems = [each.id for group in self.groups.values() for each in group]
+        scope = crc32(" ".join(sorted([*problems, *self.collector.pool.provers])).encode())
+        self.journal.curve.append(Point(seconds, *counts, scope))
         self.journal.save()
 
     async def _finish_last(self, deadline: float) -> None:

@@ -32,7 +32,7 @@ class Point(NamedTuple):
     seconds: float
     solved: int
     scheduled: int  # by the greedy schedules, within one CPU second
-    problems: int = 0  # a later command may work on others
+    scope: int = 0  # tells apart the problems and provers of different commands
 
 
 class Journal:
@@ -55,8 +55,8 @@ class Journal:
         self.turns = Counter((each.suite, each.parent) for each in self.rounds)
 
     def progress(self) -> list[Point]:
-        """The part of the curve that is about the latest set of problems."""
-        return [each for each in self.curve if each.problems == self.curve[-1].problems]
+        """The part of the curve that is about the latest problems and provers."""
+        return [each for each in self.curve if each.scope == self.curve[-1].scope]
 
     def holds(self, strategy: Strategy) -> bool:
         return strategy.name in self._content["strategies"]

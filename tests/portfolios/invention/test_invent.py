@@ -223,3 +223,19 @@ def test_runs_that_lead_to_no_round_are_on_the_curve(tmp_path):
 
     spent = with_collector(write_suite(tmp_path / "suite"), work)
     assert journal.curve[-1][:2] == (round(spent, 1), 2)
+
+
+def test_progress_is_never_measured_from_other_problems_or_provers(tmp_path):
+    journal = Journal(str(tmp_path / "pool.json"))
+
+    async def work(collector, instances):
+        def points(problems):
+            collector.subjects = dict.fromkeys(each.id for each in problems)
+            Inventor(collector, journal, {}, Method(), print).record()
+            return len(journal.progress())
+
+        counts = [points(instances[:4]), points(instances[4:]), points(instances[3::-1])]
+        collector.pool.provers = {**collector.pool.provers, "eprover": None}
+        return [*counts, points(instances[:4])]
+
+    assert with_collector(write_suite(tmp_path / "suite"), work) == [1, 1, 2, 1]
