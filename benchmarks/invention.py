@@ -25,7 +25,7 @@ from proofrace.service.records import DECIDED, Request
 MATRIX = str(Path(__file__).parents[1] / "matrix/runs.jsonl.xz")
 SECONDS = 1.0
 HEATS = ((100, 0.1, 5), (None, 0.1, 2))  # problems, seconds, and the strategies that go on
-COMMON, BRIEF = 750, 0.15  # the `train` problems and the seconds that every winner has had
+COMMON, BRIEF = 750, 0.15  # the `train` problems and the seconds that winners are ranked on
 
 
 @cache
@@ -46,20 +46,12 @@ async def solved(trials, arms, problems, seconds):
         prepared = trials.matrix.inputs[problem.id].get(preparation_for(arm.lasting(0)))
         return prepared.seconds if prepared and arm.view != "all" else 0
 
+    def count(arm):
+        times = trials.times(arm, problems, seconds) + [preparing(arm, each) for each in problems]
+        return int((times <= seconds).sum())
+
     await trials.run(arms, problems, seconds)
-    return Counter(
-        {
-            arm: int(
-                sum(
-                    time + preparing(arm, each) <= seconds
-                    for each, time in zip(
-                        problems, trials.times(arm, problems, seconds), strict=True
-                    )
-                )
-            )
-            for arm in arms
-        }
-    )
+    return Counter({arm: count(arm) for arm in arms})
 
 
 async def strategies(options):
