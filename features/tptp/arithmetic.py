@@ -59,7 +59,7 @@ def number(token: str) -> tuple[str, Fraction, str]:
     if "/" in token and not int(token.partition("/")[2]):
         raise Fault("a rational's denominator is zero", token, "SyntaxError")
     sort = "$rat" if "/" in token else "$real" if "." in token or exponent else "$int"
-    return ("#", Fraction(token), sort)
+    return ("#", Fraction(token.replace(" ", "")), sort)
 
 
 def convert(value: Fraction, sort: str) -> Term:

@@ -20,6 +20,7 @@ from .types import constructor, first_token, show, tuple_sort
 
 PAIRWISE = 200  # arguments of $distinct
 _CONDITIONALS = ("$ite", "$ite_f", "$ite_t")  # the last two are TFF's older spellings
+_OLDER_LETS = ("$let_tf", "$let_tt", "$let_ff", "$let_ft")  # Why3 still prints these
 
 
 def check(language: str, text: str, declared: Mapping[str, Type]) -> Formula:
@@ -49,6 +50,8 @@ class _Builtins(Lifter):
             return self.call(self.define((), body, type_), type_, trees[3:], token)
         if token == "$let" and len(trees) == 3:
             return self.let(trees[0], trees[1], trees[2], hint)
+        if token in _OLDER_LETS and len(trees) == 2:
+            return self.untyped_let(trees[0], trees[1], hint)
         if token == "$distinct" and trees:
             return self.distinct(trees), "$o"
         if trees or (token[0] == "$" and token not in ("$true", "$false")):

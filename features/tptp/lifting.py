@@ -75,11 +75,27 @@ class Lifter(Checker):
             lifted += read(equation[1], equation[2], types)
         if sorted(name for name, _ in lifted) != sorted(types):
             raise Fault("a $let defines each of its symbols once", first_token(typings))
-        hidden = {name: self.lets[name] for name in types if name in self.lets}
-        self.lets |= {name: (term, types[name]) for name, term in lifted}
+        return self.within({name: (term, types[name]) for name, term in lifted}, body, hint)
+
+    def untyped_let(self, equation: Term, body: Term, hint: Type | None) -> Typed:
+        """name = term, or name <=> formula"""
+        name = equation[1] if equation[0] in ("=", "<=>") else None
+        if not isinstance(name, str) or name[0].isupper() or not names.is_word(name):
+            message = "this older form can define only a constant; use $let"
+            raise Fault(message, first_token(equation))
+        value, type_ = (
+            self.infer(equation[2], None)
+            if equation[0] == "="
+            else (self.term(equation[2], "$o"), "$o")
+        )
+        return self.within({names.symbol(name): (self.define((), value, type_), type_)}, body, hint)
+
+    def within(self, local: Mapping[str, Typed], body: Term, hint: Type | None) -> Typed:
+        hidden = {name: self.lets[name] for name in local if name in self.lets}
+        self.lets |= local
         self.seen.clear()
         typed = self.infer(body, hint)
-        for name in types:
+        for name in local:
             del self.lets[name]
         self.lets |= hidden
         return typed

@@ -19,7 +19,8 @@ def many(alternatives: str) -> str:
 
 
 QUOTED = "'(?!')" + many(r"[^'\\\n]++|\\.") + "'|\"" + many(r'[^"\\\n]++|\\.') + '"'
-_NUMBER = r"[-+]?[0-9]++(?:/[0-9]++|(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?)"
+# Why3 prints a space after the sign.
+_NUMBER = r"(?:- |[-+])?[0-9]++(?:/[0-9]++|(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?)"
 _OPERATOR = r"<=>|<~>|<=|=>|:=|~[|&]?|![=>!]?|\?\??|@@[-+]|@[-+=]?|[\[\]&|=:^>*]"
 # A character that starts no token is found as the empty string.
 _TOKEN = re.compile(

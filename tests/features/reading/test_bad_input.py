@@ -41,6 +41,7 @@ INPUT_ERRORS = [
     "tff(t,type,c: $int).\ntff(a,axiom, /* c */ c = 1\n & $less(1.5,»c)).",
     "tff(a,axiom,»$sum(1) = 1).",
     "tff(a,axiom,»$sqrt(4) = 2).",
+    "tff(a,axiom,$let_tf(»f(a) = b, p)).",
     "tff(a,axiom,! [A: $tType] : »A = A).",
     "tff(a,axiom,»1E9999 = 1.0).",
     "thf(a,axiom,»p @ $true).",
