@@ -1,4 +1,4 @@
-"""Try each prover on a small theorem, and say how to get the missing ones.
+"""Try each prover on a small theorem and on non-theorems, and say how to get the missing ones.
 
 Example: proofrace doctor
 
@@ -9,6 +9,7 @@ import argparse
 import asyncio
 
 from proofrace.features.source import Source
+from proofrace.portfolios.learning.soundness import non_theorems
 from proofrace.scheduler.programs import PROGRAMS, candidates
 from proofrace.scheduler.provers import ADAPTERS, Prover
 from proofrace.scheduler.provers.forks import FORKS
@@ -20,6 +21,7 @@ from ..proving import prove
 from ..records import Request
 
 _BUDGET = 20.0
+_PER_NON_THEOREM = 0.25
 _THEOREM = b"""
 fof(step,axiom,! [X] : (reached(X) => reached(next(X)))).
 fof(start,axiom,reached(base)).
@@ -54,12 +56,16 @@ def run(options: argparse.Namespace) -> int:
 
 
 async def _try(prover: Prover) -> str | None:
-    """What went wrong, if anything did."""
+    """What went wrong, if anything did. A miscompiled prover may prove what is false."""
     async with local_pool(1, [prover.name]) as pool:
         result = await prove(pool, Request(Source("doctor.p", _THEOREM), _BUDGET))
-    if result["status"] == Status.THEOREM and result["used"] == ["step", "start"]:
-        return None
-    return f"it did not prove a small theorem: {result.get('error', result['status'])}"
+        if result["status"] != Status.THEOREM or result["used"] != ["step", "start"]:
+            return f"it did not prove a small theorem: {result.get('error', result['status'])}"
+        for case in non_theorems():
+            result = await prove(pool, Request(case.source, _PER_NON_THEOREM))
+            if result["status"] == Status.THEOREM:
+                return f"do not use it: {result['strategy']} proved the non-theorem {case.name}"
+    return None
 
 
 def _why_unusable(name: str, paths: dict[str, str]) -> str | None:

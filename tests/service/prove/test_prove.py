@@ -159,6 +159,16 @@ def test_doctor_is_not_fooled_by_a_banner(script, tmp_path, monkeypatch):
 
 
 @needs_e
+def test_doctor_finds_a_prover_that_proves_non_theorems(tmp_path, monkeypatch):
+    real, sed = shutil.which("eprover"), shutil.which("sed")
+    monkeypatch.setenv("PATH", "/nowhere")
+    settle(tmp_path, f"{real} \"$@\" | {sed} -E 's/status \\w*Satisfiable/status Theorem/'")
+    done = run("doctor")
+    assert "eprover  BROKEN" in done.stdout and done.returncode == 1
+    assert "proved the non-theorem converse" in done.stdout
+
+
+@needs_e
 def test_a_check_keeps_distinct_objects_that_only_unused_axioms_name():
     text = """fof(two,axiom,![X,Y,Z]:(X=Y|Y=Z|X=Z|q)). fof(names,axiom,r("a","b","c")).
     fof(goal,conjecture,q)."""
