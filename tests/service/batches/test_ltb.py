@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from proofrace.features.source import BadInput, Source
 from proofrace.portfolios.memory import export_proofs
+from proofrace.portfolios.stored import BadFile
 from proofrace.scheduler.machine import children
 from proofrace.scheduler.records import Status
 from proofrace.service.batches import starexec, training
@@ -131,6 +132,16 @@ def test_training_data_goes_into_the_memory(desk):
         ["fact", "rule"]
     ]
     assert not [path for path in Path("state").iterdir() if path.is_dir()]
+
+
+def test_training_data_stays_inside_its_folder(desk):
+    problem = desk.write("T1.p", "EASY")
+    with tarfile.open("data.tar", "w") as archive:
+        archive.add(problem, "../escaped.p")
+    memory = desk.write("state/keep", "").with_name("memory.sqlite")
+    with pytest.raises(BadFile, match="outside the destination"):
+        training.load(str(memory), "data.tar", inf)
+    assert os.listdir("state") == ["keep"]
 
 
 def test_starexec_time_is_within_both_limits():
