@@ -107,6 +107,8 @@ class Turns:
         # This reads the files too, so nobody waits for the disk.
         renamed = (path := peers.given(case.source, self.scratch)) != case.source.path
         for system in systems:
+            if system not in self.due(entry, case):  # a new peer failed too: no second try for us
+                continue
             time.sleep(_SETTLE)
             allowed = self._allowed(entry, case) if system == OURS else inf
             if system == OURS:

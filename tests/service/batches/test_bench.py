@@ -178,8 +178,9 @@ def test_a_brief_run_is_made_only_where_no_peer_decides_and_again_with_more_time
 
     monkeypatch.setattr(Ours, "prove", fails)
     log, cases = Journal("b", KIND), read_suite("s")
-    entry = Entry(cases, "", [peers.Peer("vampire", str(script), "5")], Library(cases, []))
-    for brief, cut_short in [(2, 1), (2, 1), (inf, 0)]:
+    both = [peers.Peer(name, str(script), "5") for name in ("vampire", "eprover")]
+    for brief, rivals, cut_short in [(2, both[:1], 1), (2, both, 1), (2, both, 1), (inf, both, 0)]:
+        entry = Entry(cases, "", rivals, Library(cases, []))
         turns = Turns([entry], Side(30, 1, brief=brief), log, "/tmp")
         list(turns.run(inf))
         [found] = comparing.compare(turns.trials())
