@@ -1,4 +1,8 @@
-"""Start a child that cannot outlive us, and talk to it."""
+"""Start a child that cannot outlive us, and talk to it.
+
+A Python built for old systems, as conda's is, has no `close_range`, `pidfd_open` or
+`POSIX_SPAWN_SETSID`, so nothing here may count on them.
+"""
 
 import fcntl
 import os
@@ -53,17 +57,30 @@ def spawn_module(module: str, channel: socket.socket, *arguments: str, lifeline:
     environment = os.environ | SINGLE_THREADED | {"PYTHONPATH": path}
     if not sys.dont_write_bytecode:
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    command = [sys.executable, "-SPc", f"from {module} import main; main()", *arguments]
+    code = f"from {__name__} import lead_session; lead_session(); from {module} import main; main()"
+    command = [sys.executable, "-SPc", code, *arguments]
     with channel:
         return os.posix_spawn(
             sys.executable,
             command,
             environment,
             file_actions=actions,
-            setsid=True,
+            setpgroup=0,
             setsigmask=[signal.SIGUSR1],
             setsigdef=[signal.SIGCHLD],
         )
+
+
+def lead_session() -> None:
+    """A group's leader may not start a session, so it rejoins its parent's group for an instant."""
+    with suppress(OSError):  # the parent is dead, which the channel will show
+        os.setpgid(0, os.getpgid(os.getppid()))
+        os.setsid()
+
+
+def close_from(first: int) -> None:
+    """Close the descriptors from `first` on. Each number in the range may cost a system call."""
+    os.closerange(first, max(map(int, os.listdir("/proc/self/fd"))) + 1)
 
 
 def limit(kind: int, value: int) -> None:

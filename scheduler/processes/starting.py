@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import NamedTuple
 
-from .children import LIFELINE, SINGLE_THREADED, spawn_module, tie
+from .children import LIFELINE, SINGLE_THREADED, close_from, spawn_module, tie
 
 _SUPERVISOR = f"{__package__}.supervisor"
 _Start = Callable[..., int]
@@ -80,7 +80,7 @@ def _fork_module(module: str, channel: socket.socket, *arguments: str, lifeline:
         os.dup2(1, 2)
         if lifeline >= 0:
             os.dup2(lifeline, LIFELINE)
-        os.closerange(LIFELINE + (lifeline >= 0), 2**31 - 1)
+        close_from(LIFELINE + (lifeline >= 0))
         os.environ.update(SINGLE_THREADED)
         sys.argv[1:] = arguments
         import_module(module).main()

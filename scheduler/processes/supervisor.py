@@ -24,7 +24,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from ..machine import children, resident
-from .children import LIFELINE, STACK, Frames, frame, limit, signal_group, tie
+from .children import LIFELINE, STACK, Frames, close_from, frame, limit, signal_group, tie
 
 MAX_OUTPUT = 256 * 2**20
 MEMORY_OUT = 137  # the exit code of a prover that we killed for its memory
@@ -115,7 +115,7 @@ class _Supervisor:
             limit(resource.RLIMIT_DATA, memory)  # inherited
             launch = _fork_cvc5 if embedded else _execute
             pid, lifeline = tie(partial(launch, arguments, source, output))
-        except (OSError, ImportError):
+        except OSError, ImportError:
             self.channel.sendall(frame(("ended", key, 0.0, 127)))
             return
         self.children[key] = _Child(key, pid, lifeline, forks)
@@ -213,7 +213,7 @@ def _run_cvc5(options: Sequence[str], source: str, output: str, lifeline: int) -
         os.dup2(lifeline, LIFELINE)
         for target, path, flags, mode in _redirections(source, output):
             os.dup2(os.open(path, flags, mode), target)
-        os.closerange(LIFELINE + 1, 2**31 - 1)
+        close_from(LIFELINE + 1)
         with open(1, "w") as out:
             try:
                 out.write(cvc5_run.run(options, source, solver))
@@ -233,7 +233,7 @@ def _adopt_orphans() -> None:
 
 def main() -> None:
     scratch = sys.argv[1]
-    os.closerange(3, 2**31 - 1)
+    close_from(3)
     for number in _IGNORED:
         signal.signal(number, lambda *_: None)  # only the channel ends us, and so we clean up
     signal.pthread_sigmask(signal.SIG_SETMASK, [])

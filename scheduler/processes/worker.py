@@ -13,10 +13,12 @@ import resource
 import signal
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
-from .children import LIFELINE, STACK, Frames, frame, limit
+from ..machine import children
+from .children import LIFELINE, STACK, Frames, close_from, frame, limit
 
 
 class Interrupted(BaseException):
@@ -24,7 +26,7 @@ class Interrupted(BaseException):
 
 
 def serve(open_session: Callable[[Any], object]) -> None:
-    os.closerange(LIFELINE + 1, 2**31 - 1)
+    close_from(LIFELINE + 1)
     limit(resource.RLIMIT_STACK, STACK)
     gc.freeze()
     gc.set_threshold(100_000, 20, 20)  # formulas are many, long-lived and free of cycles
@@ -57,5 +59,14 @@ def serve(open_session: Callable[[Any], object]) -> None:
                     calling = False
             except (Exception, Interrupted) as error:
                 reply = False, error
+                _end_children()
             channel.sendall(frame(reply))
             del reply
+
+
+def _end_children() -> None:
+    """A call that is interrupted while it starts a program has no handle to end it by."""
+    for pid in children(os.getpid()):
+        with suppress(ProcessLookupError, ChildProcessError):
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)

@@ -1,11 +1,11 @@
 """Run one command against the wall clock, and leave nothing of it behind."""
 
 import os
-import select
 import signal
 import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, NamedTuple
@@ -25,7 +25,7 @@ class Timed(NamedTuple):
 @contextmanager
 def started(
     command: Sequence[str], variables: Mapping[str, str], output: IO[bytes], errors: IO[bytes]
-) -> Iterator["subprocess.Popen[bytes]"]:
+) -> Iterator[subprocess.Popen[bytes]]:
     """Its whole process group dies at the end of the block, or when we are killed."""
     processes = []
 
@@ -60,11 +60,12 @@ def timed(
         TemporaryDirectory(dir=within, ignore_cleanup_errors=True) as folder,
         TemporaryFile(dir=within) as output,
         TemporaryFile(dir=within) as errors,
+        ThreadPoolExecutor(1) as waiter,  # `Popen.wait` polls, and some Pythons have no pidfd
     ):
         begun = time.monotonic()
         with started(command, {**variables, "TMPDIR": folder}, output, errors) as process:
-            with open(os.pidfd_open(process.pid)) as exited:
-                select.select([exited], [], [], budget + GRACE)
+            exited = waiter.submit(os.waitid, os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+            wait([exited], budget + GRACE)
             seconds = time.monotonic() - begun
         return Timed(seconds, text_of(output), text_of(errors))
 

@@ -18,7 +18,7 @@ from proofrace.scheduler.runner import Runner
 from proofrace.scheduler.shares import Priority
 
 SESSION = """
-import os, time
+import os, signal, time
 from proofrace.scheduler.processes.worker import serve
 from proofrace.scheduler.records import Input
 
@@ -31,6 +31,9 @@ class Session:
     def wait_for(self, path):
         while not os.path.exists(path): time.sleep(0.01)
         return path
+    def mislay(self):
+        os.posix_spawn("/bin/sleep", ["sleep", "200"], {}, setsigmask=[signal.SIGUSR1])
+        time.sleep(200)
     def prepare(self, view, language, folder):
         if view == "endless": self.wait_for("/nowhere/at/all")
         return Input(os.devnull, view, 0, True)
@@ -267,3 +270,30 @@ def test_memory_follows_the_cgroup(monkeypatch, files, allowed, available):
     physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     assert machine.allowed_memory() == (allowed or physical)
     assert machine.available_memory() == available
+
+
+def test_a_cancelled_call_leaves_no_program_behind(open_pool):
+    async def scenario():
+        async with open_pool() as pool:
+            with Runner(pool, "opening") as runner:
+                worker = await runner.call("pid")
+                call = asyncio.ensure_future(runner.call("mislay"))
+                [program] = await until(lambda: machine.children(worker))
+            call.cancel()
+            await until(lambda: not os.path.exists(f"/proc/{program}"))
+            assert os.path.exists(f"/proc/{worker}")
+
+    asyncio.run(scenario())
+
+
+def test_helpers_lead_sessions_and_keep_none_of_our_descriptors(open_pool, tmp_path):
+    async def scenario(secret):
+        async with open_pool() as pool:
+            assert (await decide(pool)).verdict is Verdict.PROOF
+            with Runner(pool, "opening") as runner:
+                for pid in (await runner.call("pid"), pool.searches._pid):
+                    assert os.getsid(pid) == pid
+                    assert not os.path.exists(f"/proc/{pid}/fd/{secret}")
+
+    with open(tmp_path / "secret", "w") as file, open(os.dup2(file.fileno(), 900), "w"):
+        asyncio.run(scenario(900))
