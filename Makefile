@@ -1,4 +1,4 @@
-# Needs Python 3.11+, pip and make. Everything is installed inside this folder.
+# Needs Python 3.14+, pip and make. Everything is installed inside this folder.
 PYTHON ?= python3
 UV := .tools/bin/uv
 SYNC := $(UV) sync --quiet --frozen --inexact --python $(PYTHON)
@@ -32,4 +32,4 @@ clean:
 	rm -rf .tools .venv build dist *.egg-info
 
 $(UV):
-	$(PYTHON) -m pip install --quiet --target .tools 'uv>=0.9'
+	$(PYTHON) -m pip install --quiet --target .tools 'uv>=0.14'

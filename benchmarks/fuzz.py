@@ -1,4 +1,4 @@
-"""Fuzz the readers and the socket's decoding with atheris (`pip install atheris`).
+"""Fuzz the readers and the socket's decoding with atheris, which needs Python 3.14.
 
 Example: python benchmarks/fuzz.py tptp CORPUS -max_total_time=300
 

@@ -1,13 +1,9 @@
 """A cache bounded by the weight of its entries."""
 
 from collections import OrderedDict
-from typing import Generic, TypeVar
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 
-class Cache(Generic[K, V]):
+class Cache[K, V]:
     """Drops the least recently used entries past `capacity`."""
 
     def __init__(self, capacity: int) -> None:

@@ -206,7 +206,7 @@ class _Reader:
         for folder in dict.fromkeys(each for each in folders if each is not None):
             try:
                 return self.follow(include, os.path.join(folder, include.path), chain)
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 continue
             except (OSError, ValueError) as error:
                 raise include.error(_reason(error)) from None

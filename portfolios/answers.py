@@ -109,7 +109,7 @@ def load(path: str, output: str) -> Kept | None:
         if head["bytes"] != len(content) or is_barred(strategy):
             return None
         kept = Kept(strategy, head["view"], head["verbatim"], head["checked_by"])
-    except (OSError, stored.BadFile, ValueError, LookupError, TypeError, AttributeError):
+    except OSError, stored.BadFile, ValueError, LookupError, TypeError, AttributeError:
         return None
     with open(output, "wb") as file:
         file.write(content)

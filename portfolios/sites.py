@@ -2,15 +2,15 @@
 
 from asyncio import AbstractEventLoop
 from collections.abc import AsyncIterator, Callable, Mapping
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from proofrace.features.source import Source
 from proofrace.scheduler.pool import Pool
 from proofrace.scheduler.provers import Prover
 from proofrace.scheduler.records import Strategy
 
-T = TypeVar("T")
-Job = Callable[..., AsyncIterator[T]]  # takes a pool, a problem's source, and its own arguments
+# Takes a pool, a problem's source, and its own arguments.
+type Job[T] = Callable[..., AsyncIterator[T]]
 
 
 class Remote(Protocol):
@@ -22,8 +22,10 @@ class Remote(Protocol):
 
     def handles(self, strategy: Strategy, traits: int) -> bool: ...
 
-    def stream(self, job: Job[T], source: Source, *arguments: object) -> AsyncIterator[T]: ...
+    def stream[T](self, job: Job[T], source: Source, *arguments: object) -> AsyncIterator[T]: ...
 
 
-def carry_out(site: Pool | Remote, job: Job[T], source: Source, *more: object) -> AsyncIterator[T]:
+def carry_out[T](
+    site: Pool | Remote, job: Job[T], source: Source, *more: object
+) -> AsyncIterator[T]:
     return job(site, source, *more) if isinstance(site, Pool) else site.stream(job, source, *more)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 from zlib import crc32
 
 from proofrace.features.source import Source
@@ -28,9 +28,6 @@ class Case(NamedTuple):
 class _Named(Protocol):
     @property
     def name(self) -> str: ...
-
-
-N = TypeVar("N", bound=_Named)
 
 
 def read_suite(folder: str, split: str | None = None) -> list[Case]:
@@ -55,7 +52,7 @@ def read_suite(folder: str, split: str | None = None) -> list[Case]:
     ]
 
 
-def sample(cases: Sequence[N], count: int | None) -> list[N]:
+def sample[N: _Named](cases: Sequence[N], count: int | None) -> list[N]:
     """A fixed random sample, in random order; a larger one extends a smaller one."""
     return sorted(cases, key=lambda case: blake2b(os.fsencode(case.name)).digest())[:count]
 

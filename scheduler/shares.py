@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from enum import IntEnum
 from heapq import heapify, heappop, heapreplace
 from itertools import count
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 QUANTUM = 0.05  # seconds; the length of a turn
 FRESH = 2 * QUANTUM  # a request is fresh until it has had this
@@ -31,10 +31,7 @@ class Claim(Protocol):
     def can_use(self, cores: int) -> bool: ...
 
 
-C = TypeVar("C", bound=Claim)
-
-
-class _Queue(Generic[C]):
+class _Queue[C: Claim]:
     """One client's claims of one priority, in the order that they are due.
 
     A new claim is due at once, and one that has had its turn two rounds later. So new ones go
@@ -63,7 +60,7 @@ class _Queue(Generic[C]):
                 return
 
 
-class Shares(Generic[C]):
+class Shares[C: Claim]:
     """Its work grows with the clients and the cores, not with the claims that wait."""
 
     def __init__(self) -> None:

@@ -95,7 +95,7 @@ def _patience(arguments: list[str]) -> float:
     """A hung daemon may cost half the budget. This is only a glance at it; the daemon parses."""
     try:
         budget = float(" ".join(arguments).partition("--budget")[2][1:].split()[0])
-    except (IndexError, ValueError):
+    except IndexError, ValueError:
         return _PATIENCE
     return min(budget / 2, _PATIENCE) if budget > 0 else _PATIENCE
 

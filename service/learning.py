@@ -15,9 +15,9 @@ from proofrace.portfolios.learning.collecting import Collector, Subject
 from proofrace.portfolios.learning.table import solutions
 from proofrace.portfolios.stored import BadFile
 from proofrace.portfolios.suite import Case, read_suite, sample
-from tqdm import tqdm
 
 from . import cluster
+from .bars import tqdm
 from .commands import options as shared
 
 _SCREENED = 0.08  # of the time is kept for non-theorems

@@ -32,7 +32,7 @@ async def prove(
     started: float | None = None,
     watch: Callable[[Progress], None] | None = None,
     tried: dict[tuple[Strategy, str], float] | None = None,
-    answers: "Answers | None" = None,
+    answers: Answers | None = None,
 ) -> Result:
     """Cancel it to free its cores.
 
@@ -73,7 +73,7 @@ class _Job:
         self.answer: Answer | None = None
 
     async def run(
-        self, tried: Mapping[tuple[Strategy, str], float], answers: "Answers | None"
+        self, tried: Mapping[tuple[Strategy, str], float], answers: Answers | None
     ) -> None:
         runner, request = self.runner, self.request
         self.reading = reading = await runner.call("read")
@@ -113,7 +113,7 @@ class _Job:
         refinements = request.derivation, request.check, request.minimize
         return self.reading.digest, request.source.language, provers, refinements
 
-    async def recall(self, answers: "Answers") -> bool:
+    async def recall(self, answers: Answers) -> bool:
         output = os.path.join(self.runner.folder, "kept.out")
         if not (kept := await answers.get(self.question(), output)):
             return False
@@ -128,7 +128,7 @@ class _Job:
             self.result["checked_by"] = kept.checked_by
         return True
 
-    async def keep(self, answers: "Answers", answer: Answer) -> None:
+    async def keep(self, answers: Answers, answer: Answer) -> None:
         """Only an answer that is all that was asked for; more time might improve any other."""
         run, request, checked_by = answer.run, self.request, self.result.get("checked_by")
         if (request.check and not checked_by) or (

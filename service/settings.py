@@ -29,7 +29,7 @@ def memory_path() -> str:
     return os.path.join(state_folder(), "memory.sqlite")
 
 
-def section(name: str) -> "dict[str, Any]":
+def section(name: str) -> dict[str, Any]:
     """A table of the settings file; empty if there is none."""
     if not os.path.exists(path := settings_path()):
         return {}
@@ -48,7 +48,7 @@ def prover_paths() -> dict[str, str]:
     return {name: str(path) for name, path in section("provers").items()}
 
 
-def installed_provers() -> "dict[str, Prover]":
+def installed_provers() -> dict[str, Prover]:
     from proofrace.scheduler.provers.installed import find_provers
 
     return find_provers(prover_paths())

@@ -47,7 +47,7 @@ class Lesson(NamedTuple):
                 [Origin([*map(str, s)], str(f), bool(g)) for s, f, g in origins[:MAX_CLAUSES]],
                 {name: (float(used), float(idle)) for name, (used, idle) in shares.items()},
             )
-        except (TypeError, ValueError, LookupError, AttributeError, OverflowError):
+        except TypeError, ValueError, LookupError, AttributeError, OverflowError:
             raise ValueError("a proof's clauses are damaged") from None
         if not all(0 <= share <= 1 for pair in lesson.shares.values() for share in pair):
             raise ValueError("a share of given clauses is out of range")

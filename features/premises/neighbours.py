@@ -43,11 +43,11 @@ class Proofs:
             columns += [np.frombuffer(joined, kind), sizes // kind.itemsize]
         return cls(columns)
 
-    def followed_by(self, later: "Proofs") -> "Proofs":
+    def followed_by(self, later: Proofs) -> Proofs:
         pairs = zip(self._columns, later._columns, strict=True)
         return Proofs([np.concatenate(pair) for pair in pairs])
 
-    def oldest(self, count: int) -> "Proofs":
+    def oldest(self, count: int) -> Proofs:
         if count >= len(self):
             return self
         features, premises = self.feature_counts[:count], self.premise_counts[:count]

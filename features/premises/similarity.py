@@ -29,7 +29,7 @@ def similar(query: Query) -> Iterator[int]:
             for position in library.postings.get(symbol, ()):
                 matched[position] += gain
         relevance |= gained
-        scores = list(map(truediv, matched, weights))
+        scores = list(map(truediv, matched, weights, strict=True))
         best = nlargest(size, range(len(scores)), key=scores.__getitem__)
         if not (best := [position for position in best if scores[position] > 0]):
             return

@@ -138,7 +138,8 @@ class Terms:
             if not (symbol := self.symbols[name]) or len(operands) != len(symbol.arguments):
                 raise Foreign
             self.used.add(symbol.name)
-            return Typed(call(symbol.name, [*map(fit, operands, symbol.arguments)]), symbol.result)
+            arguments = [*map(fit, operands, symbol.arguments, strict=True)]
+            return Typed(call(symbol.name, arguments), symbol.result)
         if not operands:
             require(name in ("true", "false"))
             return Typed("$" + name, BOOL)

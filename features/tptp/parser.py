@@ -12,13 +12,7 @@ from typing import Any, NoReturn
 from ..logic import Term
 from ..source import MAX_DEPTH, Fault
 
-
-def many(alternatives: str) -> str:
-    """A repeat that never backtracks. Before Python 3.11.5 it needs the failing last branch."""
-    return f"(?:{alternatives}|(?!))*+"
-
-
-QUOTED = "'(?!')" + many(r"[^'\\\n]++|\\.") + "'|\"" + many(r'[^"\\\n]++|\\.') + '"'
+QUOTED = r"""'(?!')(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 # Why3 prints a space after the sign.
 _NUMBER = r"(?:- |[-+])?[0-9]++(?:/[0-9]++|(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?)"
 _OPERATOR = r"<=>|<~>|<=|=>|:=|~[|&]?|![=>!]?|\?\??|@@[-+]|@[-+=]?|[\[\]&|=:^>*]"

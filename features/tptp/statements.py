@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from ..source import BadInput, Fault
 from .names import unquote
-from .parser import QUOTED, many, offset_of
+from .parser import QUOTED, offset_of
 
-_COMMENT = r"%[^\n]*+|/\*" + many(r"[^*]++|\*(?!/)") + r"\*/"
-_GAP = many(rf"[\s\ufeff]++|{_COMMENT}")
+_COMMENT = r"%[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/"
+_GAP = rf"(?:[\s\ufeff]++|{_COMMENT})*+"
 _NAME = rf"[A-Za-z0-9_]++|[-+][0-9]++|{QUOTED}"
-_BODY = many(rf"""[^.%'"/]++|{QUOTED}|{_COMMENT}|\.(?=[0-9])|/(?!\*)""")
-_SELECTION = r"\*|\[" + many(rf"{_NAME}|[,\s]|{_COMMENT}") + r"\]"
+_BODY = rf"""(?:[^.%'"/]++|{QUOTED}|{_COMMENT}|\.(?=[0-9])|/(?!\*))*+"""
+_SELECTION = rf"\*|\[(?:{_NAME}|[,\s]|{_COMMENT})*+\]"
 _HEAD = [r"(fof|cnf|tff|thf|tcf)", r"\(", f"({_NAME})", ",", r"([a-z_]++)(?:-[a-z_]\w*+)?", ","]
 _EXPECTED = ["fof, cnf, tff, thf or include", "'('", "a formula name", "','", "a role", "','"]
 

@@ -59,7 +59,7 @@ def from_record(found: Any) -> Lesson:
 
 
 @contextmanager
-def lessons_in(path: str) -> Iterator["Lessons"]:
+def lessons_in(path: str) -> Iterator[Lessons]:
     with _opened(path) as db:
         yield Lessons(db)
 
@@ -106,5 +106,5 @@ def _read(db: sqlite3.Connection, goal: int) -> Lesson | None:
     rows = db.execute(query, (goal, VERSION)).fetchall()
     try:
         return Lesson.unpack(stored.parse_json(zlib.decompress(rows[0][0]))) if rows else None
-    except (zlib.error, ValueError, TypeError):
+    except zlib.error, ValueError, TypeError:
         return None

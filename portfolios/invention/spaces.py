@@ -41,7 +41,7 @@ class Space(NamedTuple):
     prover: str
     parameters: Mapping[str, Parameter]
 
-    def narrowed(self, kind: str, views: list[str], expert: bool) -> "Space":
+    def narrowed(self, kind: str, views: list[str], expert: bool) -> Space:
         """The part for one kind of input, with the view as one more parameter."""
         parameters = {
             name: each

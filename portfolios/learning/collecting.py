@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from math import inf
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from proofrace.features.source import BadInput
@@ -23,7 +23,6 @@ from .pool import StrategyPool, kind_of
 from .soundness import non_theorems, screening
 from .table import Arm, solutions
 
-T = TypeVar("T")
 _ROUND = 12.0  # CPU seconds between two plannings, at most
 _FOLLOWED = (0.1, 0.4, 1.0, 2.0, 5.0)  # CPU seconds of a schedule
 _FOLLOWING = 0.4  # of a survey's time, at most, goes to the default portfolio's own slices
@@ -209,7 +208,7 @@ class Collector:
             self.matrix.add("machine", calibration)
         self.matrix.add(*row)
 
-    async def _each(self, items: Iterable[T], job: Callable[[T], Awaitable[None]]) -> None:
+    async def _each[T](self, items: Iterable[T], job: Callable[[T], Awaitable[None]]) -> None:
         queue = iter(items)
 
         async def work() -> None:

@@ -49,8 +49,8 @@ class Leaf(NamedTuple):
 class Split(NamedTuple):
     feature: int
     threshold: float
-    below: "Leaf | Split"
-    above: "Leaf | Split"
+    below: Leaf | Split
+    above: Leaf | Split
 
 
 def make_sample(found: Solutions, instances: Sequence[Instance]) -> Sample:

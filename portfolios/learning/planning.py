@@ -176,7 +176,7 @@ class _Grid:
             (self.strategy, 2.5),
             (np.arange(len(self.arms)), 8),
         ]
-        levels = [(each[row], each.max() + 1, firmness) for each, firmness in by_arm]
+        levels = [(each[row], int(each.max()) + 1, firmness) for each, firmness in by_arm]
         levels.append((column, len(hard), 0.5))
         fitted = [np.ones(count) for _, count, _ in levels]
         posteriors: list[tuple[Floats, Floats]] = []
@@ -184,8 +184,8 @@ class _Grid:
             posteriors.clear()
             for (level, count, firmness), factor in zip(levels, fitted, strict=True):
                 exposure /= factor[level]
-                shape = firmness + np.bincount(level, wins, count)
-                rate = firmness + np.bincount(level, exposure, count)
+                shape: Floats = firmness + np.bincount(level, wins, count)
+                rate: Floats = firmness + np.bincount(level, exposure, count)
                 factor[:] = shape / rate
                 exposure *= factor[level]
                 posteriors.append((shape, rate))

@@ -35,7 +35,7 @@ class Solutions(NamedTuple):
     problem: Indices
     seconds: Floats
 
-    def where(self, keep: NDArray[np.bool_]) -> "Solutions":
+    def where(self, keep: NDArray[np.bool_]) -> Solutions:
         return Solutions(self.arms, self.arm[keep], self.problem[keep], self.seconds[keep])
 
 

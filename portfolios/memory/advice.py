@@ -29,7 +29,7 @@ def remembered(path: str, known: int | None, problem: Problem) -> int:
     return 0
 
 
-def earlier_proofs(path: str, known: int | None) -> "Proofs | None":
+def earlier_proofs(path: str, known: int | None) -> Proofs | None:
     with suppress(BadFile):
         if store := existing(path):
             return store.arrays(known)

@@ -54,7 +54,7 @@ def create(path: str) -> None:
 
 def connect(path: str, patience: float) -> sqlite3.Connection:
     """`patience` is how many seconds to wait for another writer."""
-    connection = sqlite3.connect(os.path.abspath(path), patience, isolation_level=None)
+    connection = sqlite3.connect(os.path.abspath(path), timeout=patience, isolation_level=None)
     connection.executescript(
         "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 0; PRAGMA secure_delete = ON"
     )

@@ -6,7 +6,7 @@ An exported line also has the proof's `content`, so it is imported without its p
 import json
 import os
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from proofrace.features.problem import Problem, read
 from proofrace.features.source import BadInput, Source
@@ -19,8 +19,6 @@ from .store import existing, opened
 VERSION = 1
 PATIENCE = 60.0  # seconds that a command waits for another writer
 _BATCH = 200  # proofs to a transaction, so that other writers get their turn
-
-T = TypeVar("T")
 
 
 class Imported(NamedTuple):
@@ -72,7 +70,7 @@ def export_proofs(memory_path: str) -> Iterator[str]:
             yield json.dumps(line | lessons.record_of(proof.goal))
 
 
-def read_lines(
+def read_lines[T](
     path: str, convert: Callable[[dict[str, Any], str], T], errors: list[str]
 ) -> Iterator[T]:
     """Convert each line, given the file's folder. Bad lines are described in `errors`."""
@@ -119,7 +117,7 @@ def _proof(record: dict[str, Any], folder: str) -> Proof:
     try:
         goal, *premises = map(int, [content["goal"], *content["premises"][:MAX_PREMISES]])
         features = sorted(set(map(int, content["features"][:MAX_PREMISES])))
-    except (LookupError, TypeError, ValueError, OverflowError):
+    except LookupError, TypeError, ValueError, OverflowError:
         raise ValueError("its content is damaged") from None
     if any(not -(2**63) <= each < 2**63 for each in (goal, *premises)) or any(
         not 0 <= each < 2**32 for each in features

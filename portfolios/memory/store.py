@@ -76,7 +76,7 @@ class Store:
             end = 2**63 - 1 if known is None else self._ids()[0] + known
             return value(self._db, query, json.dumps(fingerprints), end)
 
-    def arrays(self, known: int | None) -> "Proofs | None":
+    def arrays(self, known: int | None) -> Proofs | None:
         """The `known` oldest proofs. Only those added since the last call are read."""
         with explained(self.path):
             first, last = self._ids()

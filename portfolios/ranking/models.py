@@ -5,13 +5,11 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from .. import stored
 
 VERSION = 1
-
-M = TypeVar("M")
 
 
 def own_folder(memory: str) -> str:
@@ -24,7 +22,7 @@ def save(folder: str, kind: str, content: Mapping[str, Any]) -> str:
     return path
 
 
-def load(kind: str, make: Callable[[Any], M], memory: str | None = None) -> M:
+def load[M](kind: str, make: Callable[[Any], M], memory: str | None = None) -> M:
     """A damaged model of the user's does not stop proving; `proofrace memory show` names it."""
     with suppress(stored.BadFile):
         if memory and (model := read(own_folder(memory), kind, make)):
@@ -34,7 +32,7 @@ def load(kind: str, make: Callable[[Any], M], memory: str | None = None) -> M:
     return model
 
 
-def read(folder: str, kind: str, make: Callable[[Any], M]) -> M | None:
+def read[M](folder: str, kind: str, make: Callable[[Any], M]) -> M | None:
     """None if the folder has no such model."""
     if not os.path.exists(path := os.path.join(folder, f"{kind}.json")):
         return None

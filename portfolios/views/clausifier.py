@@ -35,7 +35,7 @@ def clausify(context: Context, theory: Theory, threshold: int) -> Theory | None:
         run = subprocess.run(
             command, input=text, capture_output=True, text=True, timeout=WALL_SECONDS
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return None
     if run.returncode or len(run.stdout) > MAX_OUTPUT or not (block := szs_block(run.stdout)):
         return None

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..ranking.trees import Forest
 
 
-def _recollection(context: Context, asked: Query) -> "Recollection | None":
+def _recollection(context: Context, asked: Query) -> Recollection | None:
     """numpy is imported only once a memory has proofs."""
     if context.memory and "recollection" not in context.shared:
         from ..memory import earlier_proofs
@@ -37,7 +37,7 @@ def _knn(context: Context, asked: Query) -> Iterable[int] | None:
     return nearest_neighbours(asked, recalled)
 
 
-def _signals(context: Context, asked: Query) -> "Signals":
+def _signals(context: Context, asked: Query) -> Signals:
     if "signals" not in context.shared:
         from proofrace.features.premises.signals import signals
 
@@ -46,7 +46,7 @@ def _signals(context: Context, asked: Query) -> "Signals":
     return found
 
 
-def _forest(context: Context) -> "Forest":
+def _forest(context: Context) -> Forest:
     from ..ranking import models, trees
 
     return models.load("ranker", trees.Forest.of, context.memory)

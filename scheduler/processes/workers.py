@@ -26,7 +26,7 @@ class WorkerDied(Exception):
 
 
 class Worker:
-    def __init__(self, module: str, answered: Callable[["Worker", bool, Any], None]) -> None:
+    def __init__(self, module: str, answered: Callable[[Worker, bool, Any], None]) -> None:
         self.channel, self.pid, self._lifeline = start_worker(module)
         self.sessions: set[int] = set()
         self.call: Call | None = None

@@ -26,7 +26,7 @@ def _probe(name: str, path: str) -> Prover | None:
         answer = subprocess.run(
             [path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=2
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return None
     version = ADAPTERS[name].version(answer.stdout.decode(errors="replace"))
     return Prover(name, path, version) if version else None

@@ -3,8 +3,7 @@
 import sys
 from collections import Counter
 
-from tqdm import tqdm
-
+from ..bars import tqdm
 from ..records import DECIDED, Result
 from .records import Task
 

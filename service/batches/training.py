@@ -6,7 +6,6 @@ under `Solutions`, each in a file or folder that is named after its problem.
 
 import os
 import re
-import shutil
 import tarfile
 import time
 from collections.abc import Iterator
@@ -43,14 +42,8 @@ def _unpack(path: str, folder: str, deadline: float) -> None:
             for member in archive:
                 if (size := size + member.size) > MAX_UNPACKED or time.monotonic() > deadline:
                     return
-                # Not `extract`: it has no safe filter before Python 3.11.4.
-                if member.isfile() and (content := archive.extractfile(member)):
-                    target = Path(os.path.normpath(f"{folder}/{member.name}"))
-                    if not target.is_relative_to(os.path.normpath(folder)):
-                        raise tarfile.TarError(f"{member.name} is outside the destination")
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    with target.open("wb") as file:
-                        shutil.copyfileobj(content, file)
+                if member.isfile():
+                    archive.extract(member, folder, set_attrs=False, filter="data")
     except (tarfile.TarError, EOFError) as error:
         raise BadFile(f"cannot unpack {path}: {error}") from None
 

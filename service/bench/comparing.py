@@ -134,7 +134,8 @@ def text(comparison: Comparison) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [comparison.title]
     for name, *cells in rows:
-        lines.append("  " + "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+        figures = map(str.rjust, cells, widths[1:], strict=True)
+        lines.append("  " + "  ".join([name.ljust(widths[0]), *figures]))
     lines += [f"  {system}: {setup}" for system, setup in comparison.setups.items()]
     if not comparison.contradictions:
         lines.append("  No verdict contradicts a known status or another system")

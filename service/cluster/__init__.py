@@ -19,7 +19,7 @@ def add_scheduler(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def site(options: argparse.Namespace) -> "AbstractAsyncContextManager[Pool | Cluster]":
+def site(options: argparse.Namespace) -> AbstractAsyncContextManager[Pool | Cluster]:
     if options.scheduler is None:
         return local_pool(options.cores, options.provers)
     if not find_spec("distributed"):

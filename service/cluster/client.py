@@ -7,7 +7,7 @@ import sys
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from distributed import Client, KilledWorker
@@ -23,7 +23,6 @@ from ..local import UsageError, usable
 from ..records import Request
 from . import parcels, worker
 
-T = TypeVar("T")
 _PATIENCE = 10  # seconds for the scheduler to answer
 
 
@@ -39,7 +38,7 @@ class Cluster:
         prover = self.provers.get(strategy.prover)
         return prover is not None and ADAPTERS[prover.name].handles(prover, strategy, traits)
 
-    async def stream(self, job: Job[T], source: Source, *arguments: object) -> AsyncIterator[T]:
+    async def stream[T](self, job: Job[T], source: Source, *arguments: object) -> AsyncIterator[T]:
         """A job's results come all at once or not at all, so Dask may safely run it again."""
         source = source._replace(folder=os.path.join(os.getcwd(), source.folder))
         if source not in self._paths:

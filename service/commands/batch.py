@@ -15,7 +15,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from math import inf
-from typing import TypeVar
 
 from proofrace.features.source import BadInput, Source
 from proofrace.portfolios import portfolio
@@ -42,8 +41,6 @@ _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGXCPU, signal.SIGALRM)
 _TRAINING_SHARE = 0.1  # of an overall limit, at most
 _CLOSING, _CLOSING_EACH = 0.3, 0.0004  # seconds of the limit kept for the last lines and report
 _importer = ThreadPoolExecutor(1)
-
-T = TypeVar("T")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -139,7 +136,7 @@ async def _work(
         started, waiting = time.monotonic(), waiting - len(batch.tasks)
 
 
-async def _aside(function: Callable[..., T], *arguments: object) -> T:
+async def _aside[T](function: Callable[..., T], *arguments: object) -> T:
     """Not in the loop's own threads, which an interrupted batch would have to wait for."""
     return await asyncio.wrap_future(_importer.submit(function, *arguments))
 

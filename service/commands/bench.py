@@ -18,8 +18,8 @@ from tempfile import TemporaryDirectory
 from proofrace.portfolios.known import Library, read_known
 from proofrace.portfolios.suite import read_suite, sample
 from proofrace.scheduler.machine import allowed_cores
-from tqdm import tqdm
 
+from ..bars import tqdm
 from ..batches.journal import Journal
 from ..bench import comparing, peers
 from ..bench.ours import Side

@@ -16,8 +16,8 @@ from importlib.util import find_spec
 from proofrace.portfolios import stored
 from proofrace.portfolios.invention import spaces
 from proofrace.portfolios.invention.journal import Journal, Point, Round
-from tqdm import tqdm
 
+from ..bars import tqdm
 from ..learning import add_collection, collecting
 from ..local import UsageError
 from ..report.plots import Cactus, sheet

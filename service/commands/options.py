@@ -30,7 +30,7 @@ def provers(text: str) -> tuple[str, ...]:
 
 
 def add_action(
-    actions: "argparse._SubParsersAction[argparse.ArgumentParser]",
+    actions: argparse._SubParsersAction[argparse.ArgumentParser],
     name: str,
     summary: str,
     example: str,

@@ -21,7 +21,7 @@ _log = structlog.get_logger()
 
 
 class Call(NamedTuple):
-    connection: "Connection"
+    connection: Connection
     number: int | None  # None for a notification
     parameters: list[Any]
     received: float  # on the loop's clock
@@ -186,7 +186,7 @@ class Connection(asyncio.Protocol):
             load.add(1, size)
         task.add_done_callback(partial(self._finish, number, size))
 
-    def _finish(self, number: int | None, size: int, task: "asyncio.Task[Any]") -> None:
+    def _finish(self, number: int | None, size: int, task: asyncio.Task[Any]) -> None:
         self.tasks.remove(task)
         for load in (self._load, self.user.load):
             load.add(-1, -size)

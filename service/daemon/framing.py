@@ -93,7 +93,7 @@ class Framing:
 def _unpack(data: bytearray) -> Message | Refused:
     try:
         return Message(msgpack.unpackb(data, unicode_errors="surrogateescape"), len(data))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         text = "the message is nested too deeply, or has a key that is not a string"
         return Refused(_number(data), CallError(Code.MALFORMED, text))
 
@@ -104,6 +104,6 @@ def _number(start: bytearray) -> int | None:
     try:
         unpacker.read_array_header()
         kind, number = unpacker.unpack(), unpacker.unpack()
-    except (ValueError, OverflowError, msgpack.OutOfData):
+    except ValueError, OverflowError, msgpack.OutOfData:
         return None
     return number if kind == CALL and isinstance(number, int) else None

@@ -82,7 +82,7 @@ def require_same_provers(
         named = dict(
             tomllib.loads(surroundings.get("settings", "").lstrip("\ufeff")).get("provers", {})
         )
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         raise CallError(Code.DECLINED, "the caller's settings cannot be read") from None
     for name in request.provers or PROGRAMS:
         theirs = str(named[name]) if name in named else surroundings.get(name)

@@ -102,7 +102,7 @@ def _accept(listener: socket.socket, daemon: Daemon) -> None:
     for _ in range(BACKLOG):
         try:
             channel, _ = listener.accept()
-        except (BlockingIOError, ConnectionError):
+        except BlockingIOError, ConnectionError:
             return
         except OSError as error:  # out of descriptors: try again soon
             _log.warning("cannot accept", reason=error.strerror)

@@ -15,9 +15,9 @@ from proofrace.portfolios.suite import read_suite, sample
 from proofrace.scheduler.provers import ADAPTERS
 from proofrace.scheduler.provers.forks import FORKS
 from proofrace.scheduler.records import Strategy
-from tqdm import tqdm
 
 from .. import settings
+from ..bars import tqdm
 from ..local import UsageError, local_pool
 from .plot import plot
 
