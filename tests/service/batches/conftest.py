@@ -45,6 +45,7 @@ class Desk:
         with self.start(*arguments) as process:
             out, errors = process.communicate()
         assert process.returncode == code, out + errors
+        assert "Warning:" not in errors
         return out + errors
 
     def lines(self, name="out/results.jsonl"):
